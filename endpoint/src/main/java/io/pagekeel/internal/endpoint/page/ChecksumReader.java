@@ -5,7 +5,9 @@ import io.pagekeel.internal.contract.Key;
 import io.pagekeel.internal.contract.RowFormat;
 import io.pagekeel.internal.endpoint.cursor.Place;
 import io.pagekeel.internal.endpoint.dataset.Selection;
+import io.pagekeel.internal.postgres.database.Sql;
 import io.pagekeel.internal.postgres.keyset.Checksums;
+import io.pagekeel.internal.postgres.keyset.Hops;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -15,32 +17,30 @@ import java.util.stream.IntStream;
 
 /** Reads a page as buckets: runs of rows, each with its count and checksum in place of its rows. */
 final class ChecksumReader {
-  private static final int BUCKETS = 100;
+  private static final int MIN_BUCKETS = 100;
+  private static final int MAX_BUCKET_ROWS = 1000;
 
   private ChecksumReader() {}
 
   static PageRows read(
       Connection connection, Selection selection, Place place, PageLimits limits, String seed)
       throws SQLException {
-    int size = Math.max(1, limits.rows() / BUCKETS);
+    int size = Math.max(1, Math.min(MAX_BUCKET_ROWS, limits.rows() / MIN_BUCKETS));
     List<Checksums.Interval> intervals = new ArrayList<>();
     Key after = place.after();
     int count = limits.rows() / size;
-    for (Key end :
-        selection
-            .sql()
-            .keys(connection, selection.sql().everyNthKey(after, place.until(), size, count))) {
-      intervals.add(new Checksums.Interval(after, end, size + 1L));
+    for (Key end : new Hops(selection.sql(), place.until(), size).from(connection, after, count)) {
+      intervals.add(new Checksums.Interval(after, end));
       after = end;
     }
     boolean atEnd = !intervals.isEmpty() && Objects.equals(after, place.until());
     boolean more = !atEnd && intervals.size() == count;
     if (!atEnd && !more) {
-      intervals.add(new Checksums.Interval(after, place.until(), size + 1L));
+      intervals.add(new Checksums.Interval(after, place.until()));
     }
     List<Checksums.Sum> sums =
         new Checksums(selection.sql(), selection.dataset().columns(), seed)
-            .of(connection, intervals);
+            .of(connection, intervals, size + 1L, alias -> Sql.of("false"));
     List<Bucket> buckets =
         IntStream.range(0, sums.size())
             .mapToObj(

@@ -16,13 +16,17 @@ public record PlanRequest(
   static final int MAX_RANGES = 256;
   private static final int RANGES_PER_LANE = 4;
 
+  /** Rounding ranges up by more would leave one lane to end the pass alone. */
+  private static final int MAX_ROUNDING = 10_000;
+
   /** Keeps each hop along an index well inside the statement timeout. */
   private static final long MAX_STRIDE = 10_000_000;
 
-  /** How many of {@code rows} go into each range: a whole number of pages. */
+  /** How many of {@code rows} go into each range: a whole number of pages, if those are small. */
   long stride(long rows) {
     long share = Math.min(MAX_STRIDE, rows / ((long) lanes * RANGES_PER_LANE));
-    return (Math.max(share, minRangeRows - 1) / pageSize + 1) * pageSize;
+    long unit = Math.min(pageSize, MAX_ROUNDING);
+    return (Math.max(share, minRangeRows - 1) / unit + 1) * unit;
   }
 
   /**

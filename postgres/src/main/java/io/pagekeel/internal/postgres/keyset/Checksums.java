@@ -1,8 +1,7 @@
 package io.pagekeel.internal.postgres.keyset;
 
-import static java.util.stream.Collectors.joining;
-
 import io.pagekeel.internal.contract.Digests;
+import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.Key;
 import io.pagekeel.internal.postgres.catalogue.Column;
 import io.pagekeel.internal.postgres.database.Sql;
@@ -10,7 +9,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,66 +21,121 @@ import org.jspecify.annotations.Nullable;
  * @param seed another for each page, so that a collision does not repeat
  */
 public record Checksums(KeysetSql table, List<Column> columns, String seed) {
-  /** The rows above {@code after} up to {@code until}, of which {@code limit} are read at most. */
-  public record Interval(@Nullable Key after, @Nullable Key until, long limit) {}
+  /** Keeps each statement well inside its timeout. */
+  private static final int AT_ONCE = 100;
+
+  /** The rows above {@code after}, up to and including {@code until}. */
+  public record Interval(@Nullable Key after, @Nullable Key until) {}
 
   /** What an interval holds. Sums, unlike XOR, do not let two equal rows cancel out. */
   public record Sum(long count, String sum, long counted) {}
 
-  public List<Sum> of(Connection connection, List<Interval> intervals) throws SQLException {
-    return of(connection, intervals, alias -> Sql.of("false"));
-  }
+  /** An interval's ends, as columns of {@code b}. Intervals whose NULLs agree share a statement. */
+  private record Ends(@Nullable Edge after, @Nullable Edge until) {}
 
   /**
-   * Also counts the rows that pass {@code counting}, which takes each column's name in the query.
+   * Sums up to {@code limit} rows of each interval.
+   *
+   * @param counting which rows to count apart, given each column's name in the query
    */
   public List<Sum> of(
       Connection connection,
       List<Interval> intervals,
+      long limit,
       Function<Function<Column, String>, Sql> counting)
       throws SQLException {
-    Function<Column, String> alias = column -> "c" + columns.indexOf(column);
-    // A record's hash is linear in its fields', so alone it would miss values swapped between rows.
-    String hash =
-        "hashint4extended(0, hash_record_extended("
-            + columns.stream()
-                .map(column -> bytesOf(column, alias.apply(column)))
-                .collect(joining(", ", "row(", ")"))
-            + ", "
-            + Long.parseLong(Digests.id(seed).substring(0, 15), 16)
-            + "))";
-    List<Sql> parts = new ArrayList<>();
-    for (Interval interval : intervals) {
-      parts.add(
+    List<Sum> sums = new ArrayList<>();
+    for (int from = 0, to = 0; from < intervals.size(); from = to) {
+      Ends ends = ends(intervals.get(from));
+      while (to < Math.min(intervals.size(), from + AT_ONCE)
+          && ends(intervals.get(to)).equals(ends)) {
+        to++;
+      }
+      Sql sum =
           Sql.join(
-              "",
+              ") from ",
               List.of(
                   counting
-                      .apply(alias)
+                      .apply(this::alias)
                       .wrap(
                           "select count(*), coalesce(sum("
-                              + hash
+                              + hash()
                               + "), 0), count(*) filter (where ",
-                          "), " + parts.size()),
+                          ""),
                   table
-                      .page(columns, interval.after(), interval.until(), interval.limit(), false)
-                      .wrap(" from (", ") b"))));
+                      .between(columns, ends.after(), ends.until(), limit, false)
+                      .wrap("(", ") r")));
+      sums.addAll(
+          Sql.join(", lateral ", List.of(asTable(intervals.subList(from, to)), sum.wrap("(", ")")))
+              .wrap("select s.* from ", " s order by b.n")
+              .list(connection, row -> new Sum(row.getLong(1), row.getString(2), row.getLong(3))));
     }
-    return Sql.join(" union all ", parts)
-        .wrap("", " order by 4")
-        .list(connection, row -> new Sum(row.getLong(1), row.getString(2), row.getLong(3)));
+    return sums;
   }
 
-  /**
-   * A form that differs whenever the value's text does. The types' own hashes drop bits, and text
-   * is slow to make.
-   */
-  private static String bytesOf(Column column, String name) {
-    return switch (column.base().builtIn() ? column.base().name() : "") {
-      case "int2", "int4", "int8" -> "int8send(" + name + ")";
-      case "timestamptz" -> "timestamptz_send(" + name + ")";
-      case "numeric" -> "numeric_send(" + name + ")";
-      default -> name + "::text collate \"C\"";
-    };
+  private static Ends ends(Interval interval) {
+    return new Ends(edge("after", interval.after()), edge("until", interval.until()));
+  }
+
+  private static @Nullable Edge edge(String end, @Nullable Key key) {
+    return key == null
+        ? null
+        : new Edge(
+            IntStream.range(0, key.values().size())
+                .mapToObj(
+                    i ->
+                        Optional.ofNullable(key.values().get(i))
+                            .map(unused -> Sql.of("b." + end + i)))
+                .toList());
+  }
+
+  /** OFFSET keeps the casts here. Without it they would be repeated for every row. */
+  private Sql asTable(List<Interval> intervals) {
+    StringJoiner select = new StringJoiner(", ", "(select n, ", "");
+    for (String end : List.of("after", "until")) {
+      for (int i = 0; i < table.order().size(); i++) {
+        String type = table.order().get(i).column().base().sql();
+        select.add("(i -> '" + end + "' ->> " + i + ")::" + type + " as " + end + i);
+      }
+    }
+    return Sql.of(
+        select + " from jsonb_array_elements(?::jsonb) with ordinality e (i, n) offset 0) b",
+        Json.write(intervals));
+  }
+
+  private String alias(Column column) {
+    return "c" + columns.indexOf(column);
+  }
+
+  /** Mixed once more at the end, or a sum could miss values swapped between rows. */
+  private String hash() {
+    long base = Long.parseLong(Digests.id(seed).substring(0, 15), 16);
+    List<String> hashes = new ArrayList<>();
+    List<String> binary = new ArrayList<>();
+    for (int i = 0; i < columns.size(); i++) {
+      Column.BaseType type = columns.get(i).base();
+      String name = "c" + i;
+      String ifNull = ", hashint4extended(-1, " + (base + i) + "))";
+      // The types' own hashes drop bits, and text is slow to make. A seed keeps all of its 64.
+      switch (type.builtIn() ? type.name() : "") {
+        case "int2", "int4", "int8" ->
+            hashes.add(
+                "coalesce(hashint4extended(" + i + ", " + name + "::int8 # " + base + ")" + ifNull);
+        case "timestamptz", "numeric" -> binary.add(type.name() + "_send(" + name + ")");
+        default ->
+            hashes.add(
+                "coalesce(hashtextextended("
+                    + name
+                    + "::text collate \"C\", "
+                    + (base + i)
+                    + ")"
+                    + ifNull);
+      }
+    }
+    if (!binary.isEmpty()) {
+      hashes.add(
+          "hash_array_extended(array[" + String.join(", ", binary) + "], " + (base - 1) + ")");
+    }
+    return "hashint4extended(0, " + String.join(" # ", hashes) + ")";
   }
 }

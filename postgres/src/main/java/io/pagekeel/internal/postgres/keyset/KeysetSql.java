@@ -1,6 +1,5 @@
 package io.pagekeel.internal.postgres.keyset;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.pagekeel.internal.contract.Json;
@@ -64,35 +63,31 @@ public record KeysetSql(
    */
   public Sql page(
       List<Column> columns, @Nullable Key after, @Nullable Key until, long limit, boolean ranked) {
+    return between(columns, Edge.at(order, after), Edge.at(order, until), limit, ranked);
+  }
+
+  Sql between(
+      List<Column> columns,
+      @Nullable Edge after,
+      @Nullable Edge until,
+      long limit,
+      boolean ranked) {
     List<Column> selected = selected(columns);
-    Function<Column, String> alias = column -> "c" + selected.indexOf(column);
-    String orderBy = orderBy(alias);
-    Sql scan = scan(selected, after, limit, orderBy);
-    Sql rows =
-        scan.wrap(
-            "select *" + (ranked ? ", rank() over (" + orderBy + ")" : "") + " from (", ") p");
-    if (until != null) {
-      // Outside the LIMIT, so that a range's last page does not scan on in search of more rows.
-      Sql past = Sql.join(" or ", branches(until, alias)).wrap("where (", ") is not true");
-      rows = Sql.join(" ", List.of(rows, past));
-    }
-    return rows.wrap("", " " + orderBy);
+    return upTo(until, scan(selected, after, limit), selected, ranked);
   }
 
   /** The key of the {@code n}th row above {@code after}, counting from 1. */
   public Sql nthKey(@Nullable Key after, @Nullable Key until, long n) {
-    return page(List.of(), after, until, n, false).wrap("", " offset " + (n - 1));
+    return hop(Edge.at(order, after), Edge.at(order, until), n);
   }
 
-  /** The key of every {@code n}th row above {@code after}, {@code count} times at most. */
-  public Sql everyNthKey(@Nullable Key after, @Nullable Key until, long n, long count) {
+  /** Selects the key as {@code c0}, {@code c1} and so on. */
+  Sql hop(@Nullable Edge after, @Nullable Edge until, long n) {
     List<Column> selected = selected(List.of());
-    return page(List.of(), after, until, n * count, false)
-        .wrap(
-            "select * from (select *, row_number() over ("
-                + orderBy(column -> "c" + selected.indexOf(column))
-                + " rows unbounded preceding) as n from (",
-            ") k) e where n % " + n + " = 0");
+    Sql last =
+        scan(selected, after, n)
+            .wrap("select * from (", ") s " + orderBy(aliases(selected)) + " offset " + (n - 1));
+    return upTo(until, last, selected, false);
   }
 
   /** The last key in scan order. Unlike {@code max}, this works for every type. */
@@ -114,7 +109,24 @@ public record KeysetSql(
     return from("select", filters(false));
   }
 
-  private Sql scan(List<Column> selected, @Nullable Key after, long limit, String outerOrderBy) {
+  /** Outside the LIMIT, so that a range's last page does not scan on in search of more rows. */
+  private Sql upTo(@Nullable Edge until, Sql scan, List<Column> selected, boolean ranked) {
+    String orderBy = orderBy(aliases(selected));
+    Sql rows =
+        scan.wrap(
+            "select *" + (ranked ? ", rank() over (" + orderBy + ")" : "") + " from (", ") p");
+    if (until != null) {
+      Sql past = Sql.join(" or ", branches(until, aliases(selected)));
+      rows = Sql.join(" ", List.of(rows, past.wrap("where (", ") is not true")));
+    }
+    return rows.wrap("", " " + orderBy);
+  }
+
+  private static Function<Column, String> aliases(List<Column> selected) {
+    return column -> "c" + selected.indexOf(column);
+  }
+
+  private Sql scan(List<Column> selected, @Nullable Edge after, long limit) {
     String select =
         IntStream.range(0, selected.size())
             .mapToObj(i -> selected.get(i).expression() + " as c" + i)
@@ -132,7 +144,7 @@ public record KeysetSql(
     return scans.size() == 1
         ? scans.get(0)
         : Sql.join(" union all ", scans)
-            .wrap("select * from (", ") u " + outerOrderBy + " limit " + limit);
+            .wrap("select * from (", ") u " + orderBy(aliases(selected)) + " limit " + limit);
   }
 
   private Sql from(String select, List<Sql> predicates) {
@@ -165,7 +177,7 @@ public record KeysetSql(
   }
 
   /** Disjoint predicates that together say "sorts after {@code key}". */
-  private List<Sql> branches(Key key, Function<Column, String> name) {
+  private List<Sql> branches(Edge key, Function<Column, String> name) {
     List<Sql> branches = new ArrayList<>();
     List<Sql> equalSoFar = new ArrayList<>();
     for (int from = 0, to; from < order.size(); from = to) {
@@ -176,23 +188,22 @@ public record KeysetSql(
       }
       for (int i = from; i < to; i++) {
         Column column = order.get(i).column();
-        String value = key.values().get(i);
         equalSoFar.add(
-            value == null
+            key.isNull(i)
                 ? Sql.of(name.apply(column) + " is null")
-                : column.value(value).wrap(name.apply(column) + " = ", ""));
+                : key.value(i).wrap(name.apply(column) + " = ", ""));
       }
     }
     return branches.isEmpty() ? List.of(Sql.of("false")) : branches;
   }
 
   /** Columns share a row comparison while they run one way and cannot be NULL. */
-  private int endOfRun(Key key, int from) {
+  private int endOfRun(Edge key, int from) {
     // An index scan would start at a pinned column's value, and ignore the comparison around it.
     IntPredicate joins =
         i ->
             !order.get(i).column().nullable()
-                && key.values().get(i) != null
+                && !key.isNull(i)
                 && !pinned(order.get(i))
                 && order.get(i).descending() == order.get(from).descending();
     int to = from + 1;
@@ -203,9 +214,9 @@ public record KeysetSql(
   }
 
   /** The ways in which columns {@code from} to {@code to} can sort after the key's. */
-  private List<Sql> steps(Key key, int from, int to, Function<Column, String> name) {
+  private List<Sql> steps(Edge key, int from, int to, Function<Column, String> name) {
     SortColumn first = order.get(from);
-    if (key.values().get(from) == null) {
+    if (key.isNull(from)) {
       return first.nullsFirst()
           ? List.of(Sql.of(name.apply(first.column()) + " is not null"))
           : List.of();
@@ -214,10 +225,7 @@ public record KeysetSql(
         order.subList(from, to).stream()
             .map(sort -> name.apply(sort.column()))
             .collect(joining(", "));
-    List<Sql> values =
-        IntStream.range(from, to)
-            .mapToObj(i -> order.get(i).column().value(requireNonNull(key.values().get(i))))
-            .toList();
+    List<Sql> values = IntStream.range(from, to).mapToObj(key::value).toList();
     Sql beyond =
         Sql.join(", ", values).wrap("(" + columns + (first.descending() ? ") < (" : ") > ("), ")");
     return first.column().nullable() && !first.nullsFirst()

@@ -26,6 +26,7 @@ public final class JobsConfig implements AutoCloseable {
 
   private static final Duration RETRY_FOR = Duration.ofDays(1);
   private static final int ROWS_IN_A_DELIVERY = 100;
+  private static final int ROWS_IN_A_COMPARISON = 400_000;
 
   private final Setting jobs;
   private final EndpointConfig endpoint;
@@ -148,11 +149,11 @@ public final class JobsConfig implements AutoCloseable {
     int rate = job.get("max_rows_per_second").as(Spellings.upTo(Integer.MAX_VALUE), 0);
     Sink sink = sink(name);
     boolean outbox = sink instanceof OutboxSink;
-    int pageSize =
-        job.get("page_size")
-            .as(
-                Spellings.upTo(Pace.MAX_PAGE_SIZE),
-                outbox ? Math.min(ROWS_IN_A_DELIVERY, rate == 0 ? Integer.MAX_VALUE : rate) : 0);
+    int usual =
+        outbox
+            ? Math.min(ROWS_IN_A_DELIVERY, rate == 0 ? Integer.MAX_VALUE : rate)
+            : reconciliation.isPresent() && rate == 0 ? ROWS_IN_A_COMPARISON : 0;
+    int pageSize = job.get("page_size").as(Spellings.upTo(Pace.MAX_PAGE_SIZE), usual);
     JobSpec spec =
         new JobSpec(
             name,

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pagekeel.internal.contract.BulkTools;
 import io.pagekeel.internal.starter.fixture.Caller;
+import io.pagekeel.internal.starter.fixture.Exports;
 import io.pagekeel.internal.starter.fixture.Page;
 import io.pagekeel.internal.starter.fixture.Scenario;
 import java.util.ArrayList;
@@ -80,13 +81,50 @@ class RandomTablesTest extends Scenario {
             .collect(joining("", "datasets:\n", "")));
 
     for (Table table : tables) {
-      assertThat(read(table))
-          .as("%s", table)
-          .isEqualTo(
-              db.column(
-                  "select id from %s where id %s 4 order by %s"
-                      .formatted(table.name(), table.filter(), table.order())));
+      List<String> ids =
+          db.column(
+              "select id from %s where id %s 4 order by %s"
+                  .formatted(table.name(), table.filter(), table.order()));
+      assertThat(read(table)).as("%s", table).isEqualTo(ids);
+      assertBucketsTile(table, ids);
     }
+  }
+
+  /** Every bucket but the last is full, and ends at the row that the plain query has there. */
+  private void assertBucketsTile(Table table, List<String> ids) {
+    Caller bulk = endpoint.as("bulk");
+    int size = table.pageSize();
+    Map<String, ?> arguments =
+        Map.of(
+            "dataset",
+            table.name(),
+            "filters",
+            Map.of("f", 4),
+            "format",
+            "checksums",
+            "page_size",
+            100 * size);
+    List<JsonNode> buckets =
+        Page.checked(bulk.call(BulkTools.READ, arguments), bulk.trust())
+            .rows()
+            .lines()
+            .map(Exports::json)
+            .toList();
+    int idPlace = List.of(table.order().replace("id desc", "id").split(", ")).indexOf("id");
+
+    int rows = 0;
+    for (JsonNode bucket : buckets) {
+      assertThat(bucket.path("count").asInt())
+          .as("%s", table)
+          .isEqualTo(Math.min(size, ids.size() - rows));
+      rows += bucket.path("count").asInt();
+      if (!bucket.path("until").isNull()) {
+        assertThat(bucket.path("until").path(idPlace).asText())
+            .as("%s", table)
+            .isEqualTo(ids.get(rows - 1));
+      }
+    }
+    assertThat(rows).as("%s", table).isEqualTo(ids.size());
   }
 
   private Table create(int seed) {

@@ -1,5 +1,6 @@
 package io.pagekeel.internal.starter.job;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pagekeel.internal.activities.Job;
@@ -122,6 +123,49 @@ class ReconcileTest extends WarehouseScenario {
     assertThat(reconcile(pace).remaining()).isZero();
     assertThat(warehouse.rows("(select part, id, note, blank, at, n from copy)"))
         .isEqualTo(db.rows("items"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "bigint      | 1, 0           | 4294967296, 0",
+        "int         | 1, 2           | 2, 1",
+        "int         | null, 0        | 0, null",
+        "int         | 7, 7           | null, null",
+        "text        | 1, 1           | 2, 2",
+        "text        | 1, null        | null, 1",
+        "numeric     | 1.5, 0         | -1.5, 0",
+        "numeric     | 1.5, 0         | 1.50, 0",
+        "numeric     | 1, null        | null, 1",
+        "timestamptz | to_timestamp(946684800.000001), null | to_timestamp(946689094.967296), null"
+      })
+  void valuesThatWeakHashesConfuseDiffer(String type, String source, String target)
+      throws Exception {
+    String table =
+        "create table %s (id int primary key, a %s, b %2$s); insert into %1$s values (1, %s)";
+    db.execute(table.formatted("items", type, source));
+    warehouse.execute(table.formatted("copy", type, target));
+    serve("table: items");
+
+    assertThat(reconcile("").remaining()).isEqualTo(1);
+  }
+
+  @Test
+  void aTableOfManyColumnsIsCompared() throws Exception {
+    String table =
+        IntStream.range(1, 900)
+            .mapToObj(i -> "c" + i + " text")
+            .collect(
+                joining(
+                    ", ",
+                    "create table %s (id int primary key, ",
+                    "); insert into %1$s values (1), (2)"));
+    db.execute(table.formatted("items"));
+    warehouse.execute(table.formatted("copy"), "update copy set c899 = '' where id = 2");
+    serve("table: items");
+
+    assertThat(reconcile("").columns()).containsExactly(Map.entry("c899", 1L));
   }
 
   @Test

@@ -8,16 +8,18 @@ import io.pagekeel.internal.activities.sink.table.Mapping;
 import io.pagekeel.internal.contract.Bucket;
 import io.pagekeel.internal.contract.Envelope;
 import io.pagekeel.internal.contract.ErrorCode;
+import io.pagekeel.internal.contract.Evidence;
 import io.pagekeel.internal.contract.Key;
 import io.pagekeel.internal.contract.Plan;
 import io.pagekeel.internal.postgres.database.Sql;
 import io.pagekeel.internal.postgres.keyset.Checksums;
 import io.pagekeel.internal.postgres.keyset.KeysetSql;
-import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,11 +28,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class Comparison {
   private static final int MAX_FETCHED_ROWS = 10_000;
+  private static final int STAGED_BYTES = 1 << 20;
 
   private final Sides sides;
   private final String place;
   private final boolean byRanges;
+  private final List<Fetched> fetched = new ArrayList<>();
   private long unsettled;
+
+  /** All the source's rows of an interval, waiting to be compared together with others. */
+  private record Fetched(@Nullable Key after, @Nullable Key until, Envelope page) {}
 
   /** Takes the name under which it notes suspects. */
   Comparison(Sides sides, String place) {
@@ -46,17 +53,16 @@ final class Comparison {
             .mapToObj(
                 i ->
                     new Checksums.Interval(
-                        i == 0 ? start : buckets.get(i - 1).until(),
-                        buckets.get(i).until(),
-                        buckets.get(i).count() + 1))
+                        i == 0 ? start : buckets.get(i - 1).until(), buckets.get(i).until()))
             .toList();
+    long limit = buckets.stream().mapToLong(Bucket::count).max().orElse(0) + 1;
     List<Checksums.Sum> sums =
         !byRanges
             ? List.of()
             : sides.transact(
                 connection ->
                     new Checksums(sides.keyset(), sides.target().columns(), seed)
-                        .of(connection, intervals, sides::recent));
+                        .of(connection, intervals, limit, sides::recent));
     IntPredicate equal =
         i ->
             byRanges
@@ -68,34 +74,49 @@ final class Comparison {
         unsettled += sums.get(from).counted();
         continue;
       }
-      long rows = intervals.get(from).limit();
+      long rows = buckets.get(from).count() + 1;
       while (to < buckets.size() && !equal.test(to)) {
-        rows += intervals.get(to++).limit();
+        rows += buckets.get(to++).count() + 1;
       }
-      compareRows(
+      fetch(
           intervals.get(from).after(),
           intervals.get(to - 1).until(),
           (int) Math.min(rows, MAX_FETCHED_ROWS));
     }
+    compareFetched();
     return unsettled;
   }
 
-  private void compareRows(@Nullable Key start, @Nullable Key until, int pageSize) {
+  private void fetch(@Nullable Key start, @Nullable Key until, int pageSize) {
     Key after = start;
     for (boolean more = true; more; ) {
       Envelope page = sides.source().rows(sides.pass().plan(), after, until, pageSize);
       more = page.evidence().hasMore();
-      Checksums.Interval interval =
-          new Checksums.Interval(after, more ? page.evidence().lastKey() : until, 2L * pageSize);
-      unsettled += sides.transact(connection -> compareStaged(connection, page.rows(), interval));
-      after = interval.until();
+      Key end = more ? page.evidence().lastKey() : until;
+      fetched.add(new Fetched(after, end, page));
+      if (total(Evidence::count) >= MAX_FETCHED_ROWS
+          || total(Evidence::itemsBytes) >= STAGED_BYTES) {
+        compareFetched();
+      }
+      after = end;
     }
   }
 
-  private long compareStaged(Connection connection, ByteBuffer rows, Checksums.Interval interval)
-      throws SQLException {
+  private int total(ToIntFunction<Evidence> measure) {
+    return fetched.stream().map(one -> one.page().evidence()).mapToInt(measure).sum();
+  }
+
+  private void compareFetched() {
+    if (!fetched.isEmpty()) {
+      unsettled += sides.transact(this::compareStaged);
+      fetched.clear();
+    }
+  }
+
+  private long compareStaged(Connection connection) throws SQLException {
     Mapping target = sides.target();
-    new Loader(connection, target).stageAll(rows);
+    new Loader(connection, target)
+        .stageAll(fetched.stream().map(one -> one.page().rows()).toList());
     if (Sql.of(
             "select from "
                 + Loader.STAGE
@@ -111,15 +132,24 @@ final class Comparison {
         target.columns().stream()
             .map(column -> sides.differs(column, "s"))
             .collect(joining(" or "));
+    // OFFSET keeps both sides' columns out of the grouping, whose rows can have only 1,664.
     suspect(
         connection,
         sides
             .joinTarget()
             .wrap(
-                "select " + target.keyText("s") + " from " + Loader.STAGE + " s",
-                " group by 1 having count(*) > 1 or bool_or(" + differs + ")"));
+                "select key from (select "
+                    + target.keyText("s")
+                    + ", "
+                    + differs
+                    + " from "
+                    + Loader.STAGE
+                    + " s",
+                " offset 0) j (key, differs) group by 1 having count(*) > 1 or bool_or(differs)"));
     if (byRanges) {
-      suspectUnstaged(connection, interval);
+      for (Fetched one : fetched) {
+        suspectUnstaged(connection, one);
+      }
     } else {
       Sql.of(
               "insert into pagekeel_ledger.compared select ?, "
@@ -137,13 +167,13 @@ final class Comparison {
   }
 
   /** In steps, because a scan that is not limited would run on past the interval's end. */
-  private void suspectUnstaged(Connection connection, Checksums.Interval interval)
-      throws SQLException {
+  private void suspectUnstaged(Connection connection, Fetched interval) throws SQLException {
     Mapping target = sides.target();
     KeysetSql keyset = sides.keyset();
+    long step = 2L * interval.page().evidence().pageSize();
     Key after = interval.after();
     do {
-      Sql keys = keyset.page(List.of(), after, interval.until(), interval.limit(), false);
+      Sql keys = keyset.page(List.of(), after, interval.until(), step, false);
       suspect(
           connection,
           keys.wrap(
@@ -155,10 +185,7 @@ final class Comparison {
                   + " s where "
                   + target.same(target.layout().key())
                   + ")"));
-      after =
-          keyset
-              .key(connection, keyset.nthKey(after, interval.until(), interval.limit()))
-              .orElse(null);
+      after = keyset.key(connection, keyset.nthKey(after, interval.until(), step)).orElse(null);
     } while (after != null);
   }
 

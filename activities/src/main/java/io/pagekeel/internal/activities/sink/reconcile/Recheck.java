@@ -170,7 +170,7 @@ record Recheck(Sides sides, boolean deleting) {
   private Map<Integer, List<Seen>> look(Connection connection, List<Key> keys, ByteBuffer rows)
       throws SQLException {
     Mapping target = sides.target();
-    new Loader(connection, target).stageAll(rows);
+    new Loader(connection, target).stageAll(List.of(rows));
     String columns =
         IntStream.range(0, target.columns().size())
             .mapToObj(

@@ -48,8 +48,11 @@ public record Loader(Connection connection, Mapping target) {
   }
 
   /** Fills {@link #STAGE}, or names the first row that the target's types reject. */
-  public void stageAll(ByteBuffer rows) throws SQLException {
-    new Rejections(connection, target).naming(rows, this::stage);
+  public void stageAll(List<ByteBuffer> pages) throws SQLException {
+    clearStage();
+    for (ByteBuffer rows : pages) {
+      new Rejections(connection, target).naming(rows, some -> copy(STAGE, some));
+    }
   }
 
   /** Overwrites or adds the rows that have one of {@code keys}. */
@@ -69,6 +72,11 @@ public record Loader(Connection connection, Mapping target) {
   }
 
   private void stage(ByteBuffer rows) throws SQLException {
+    clearStage();
+    copy(STAGE, rows);
+  }
+
+  private void clearStage() throws SQLException {
     Sql.of(
             "drop table if exists "
                 + STAGE
@@ -80,7 +88,6 @@ public record Loader(Connection connection, Mapping target) {
                 + target.name()
                 + " with no data")
         .run(connection);
-    copy(STAGE, rows);
   }
 
   private void copy(String table, ByteBuffer rows) throws SQLException {
