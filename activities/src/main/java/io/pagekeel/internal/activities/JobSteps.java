@@ -6,6 +6,7 @@ import io.pagekeel.internal.activities.ledger.Receipt;
 import io.pagekeel.internal.activities.ledger.Records;
 import io.pagekeel.internal.activities.source.Source;
 import io.pagekeel.internal.contract.ErrorCode;
+import io.pagekeel.internal.contract.PageArrays;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.workflows.JobActivities;
 import io.pagekeel.internal.workflows.OpenOutcome;
@@ -29,13 +30,16 @@ public final class JobSteps {
     OpenPass pass = openPass(job, ref);
     Optional<Receipt> held =
         pass.receipt(at.range(), at.page())
-            .or(
-                () ->
-                    fetch(job, pass, at)
-                        .map(page -> job.sink().commit(pass, page.receipt(), page.rows())));
+            .or(() -> fetch(job, pass, at).map(page -> commit(job, pass, page)));
     held.ifPresent(page -> job.sink().deliver(pass, page));
     return held.<PageOutcome>map(page -> new PageOutcome.Committed(page.next()))
         .orElseGet(PageOutcome.CursorExpired::new);
+  }
+
+  private static Receipt commit(Job job, OpenPass pass, Source.Page page) {
+    Receipt held = job.sink().commit(pass, page.receipt(), page.rows());
+    PageArrays.giveBack(page.rows());
+    return held;
   }
 
   /** Empty if the cursor has expired. */

@@ -47,7 +47,10 @@ public interface Sink {
     return Optional.empty();
   }
 
-  /** Commits the page unless another attempt has, and returns the receipt of whichever won. */
+  /**
+   * Commits the page unless another attempt has, and returns the receipt of whichever won. Once it
+   * returns, {@code rows} holds another page.
+   */
   Receipt commit(OpenPass pass, Receipt mine, ByteBuffer rows);
 
   /** Does whatever remains to be done for a committed page. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import io.pagekeel.internal.contract.Json;
+import io.pagekeel.internal.contract.PageArrays;
 import io.pagekeel.internal.contract.Signed;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -78,7 +79,7 @@ final class ToolReply {
   }
 
   private static ByteBuffer decode(InputStream base64, int bytes) throws IOException {
-    ByteBuffer decoded = ByteBuffer.allocate(bytes);
+    ByteBuffer decoded = ByteBuffer.wrap(PageArrays.take(bytes), 0, bytes);
     byte[] text = new byte[READ_BYTES];
     byte[] slice = new byte[BASE64_SLICE];
     byte[] plain = new byte[BASE64_SLICE];

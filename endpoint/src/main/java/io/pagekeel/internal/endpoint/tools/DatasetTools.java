@@ -6,6 +6,7 @@ import io.pagekeel.internal.contract.BulkTools;
 import io.pagekeel.internal.contract.Envelope;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;
+import io.pagekeel.internal.contract.PageArrays;
 import io.pagekeel.internal.contract.Reading;
 import io.pagekeel.internal.contract.RowFormat;
 import io.pagekeel.internal.contract.SignedPlan;
@@ -139,6 +140,7 @@ public final class DatasetTools implements Tools {
                 format(arguments),
                 call.traceId(),
                 call.requestKey()));
+    call.exchange().afterReply(() -> PageArrays.giveBack(page.rows()));
     ToolResult result =
         ToolResult.signed(page.evidence(), page.statement(), page.rows(), withItems);
     return !withItems && arguments.flag("base64") ? result.inBase64() : result;

@@ -3,8 +3,8 @@ package io.pagekeel.internal.postgres.value;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pagekeel.internal.contract.PageArrays;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 
 /** A growing array of bytes that takes no lock, and can take back its last row. */
 public final class RowBuffer {
@@ -15,7 +15,7 @@ public final class RowBuffer {
   private int size;
 
   public RowBuffer(int capacity) {
-    bytes = new byte[capacity];
+    bytes = PageArrays.take(capacity);
   }
 
   public int size() {
@@ -89,7 +89,9 @@ public final class RowBuffer {
 
   private void reserve(int more) {
     if (more > bytes.length - size) {
-      bytes = Arrays.copyOf(bytes, Math.max(size + more + 1024, size + size / 2));
+      byte[] larger = PageArrays.take(Math.max(size + more + 1024, size + size / 2));
+      System.arraycopy(bytes, 0, larger, 0, size);
+      bytes = larger;
     }
   }
 }
