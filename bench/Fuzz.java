@@ -117,7 +117,7 @@ public final class Fuzz {
     Files.write(file, input);
     try {
       new LedgerStatus("job", ledger).read();
-      ledger.readPage(pass, 0, 1, (receipt, rows) -> receipt.evidence());
+      ledger.readPage(pass, 0, 1, (receipt, source, rows) -> receipt.evidence());
       OpenPass.in(ledger, pass).verify(TRUST);
     } finally {
       if (intact == null) {

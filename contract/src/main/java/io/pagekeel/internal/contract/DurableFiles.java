@@ -68,6 +68,18 @@ public final class DurableFiles {
       return draft;
     }
 
+    /** Gives it a second name, unless that is taken. A rename would overwrite the winner. */
+    public boolean linkAs(Path target) throws IOException {
+      boolean won = true;
+      try {
+        Files.createLink(target, path);
+      } catch (FileAlreadyExistsException e) {
+        won = false;
+      }
+      syncFolder(folderOf(target));
+      return won;
+    }
+
     public void moveTo(Path target) throws IOException {
       Files.move(path, target, StandardCopyOption.ATOMIC_MOVE);
       syncFolder(folderOf(target));
@@ -82,15 +94,9 @@ public final class DurableFiles {
   /** Makes {@code target} unless it exists: of racing writers, the first wins. */
   public static boolean create(Path target, Content content, FileAttribute<?>... attributes)
       throws IOException {
-    boolean won = true;
     try (Draft draft = Draft.write(folderOf(target), content, attributes)) {
-      // A rename would overwrite the winner. A link fails instead.
-      Files.createLink(target, draft.path());
-    } catch (FileAlreadyExistsException e) {
-      won = false;
+      return draft.linkAs(target);
     }
-    syncFolder(folderOf(target));
-    return won;
   }
 
   public static void replace(Path target, Content content, FileAttribute<?>... attributes)

@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 public final class PageArrays {
   private static final int MIN_BYTES = 1 << 20;
   private static final int MAX_BYTES = 16 << 20;
+  private static final int ROOM_FOR_THE_NEXT = 512 << 10;
   private static final Deque<SoftReference<byte[]>> SPARE = new ConcurrentLinkedDeque<>();
 
   private PageArrays() {}
@@ -23,14 +24,12 @@ public final class PageArrays {
     }
     SoftReference<byte[]> last = SPARE.poll();
     byte[] spare = last == null ? null : last.get();
-    return spare != null && spare.length >= bytes
-        ? spare
-        : new byte[(bytes / MIN_BYTES + 1) * MIN_BYTES];
+    return spare != null && spare.length >= bytes ? spare : new byte[bytes + ROOM_FOR_THE_NEXT];
   }
 
   /** Nothing may read {@code page} afterwards. */
   public static void giveBack(ByteBuffer page) {
-    if (isKept(page.array().length)) {
+    if (page.arrayOffset() == 0 && isKept(page.capacity())) {
       SPARE.push(new SoftReference<>(page.array()));
     }
   }

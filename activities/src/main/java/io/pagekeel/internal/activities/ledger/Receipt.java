@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Preconditions;
 import io.pagekeel.internal.contract.Envelope;
 import io.pagekeel.internal.contract.Evidence;
 import io.pagekeel.internal.contract.Json;
@@ -19,10 +20,23 @@ import org.jspecify.annotations.Nullable;
  * @param statement the signed evidence: the page's keys, count, digest and end flag
  * @param next where its range goes on
  * @param trail what else its source needs in order to go on
+ * @param joined where its rows are, once they have moved into the file that joins its pass's pages
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Receipt(
-    int version, Signed statement, int pageSize, Position next, @Nullable JsonNode trail) {
+    int version,
+    Signed statement,
+    int pageSize,
+    Position next,
+    @Nullable JsonNode trail,
+    @Nullable Span joined) {
+
+  /** A part of a file. */
+  public record Span(long at, long bytes) {
+    public Span {
+      Preconditions.checkArgument(at >= 0 && bytes >= 0);
+    }
+  }
 
   public static Receipt of(Position at, Envelope page) {
     Evidence evidence = page.evidence();
@@ -39,11 +53,15 @@ public record Receipt(
                 false,
                 totals)
             : new Position(at.range(), null, null, true, totals);
-    return new Receipt(Records.VERSION, page.statement(), evidence.pageSize(), next, null);
+    return new Receipt(Records.VERSION, page.statement(), evidence.pageSize(), next, null, null);
   }
 
   public Receipt with(JsonNode ownTrail) {
-    return new Receipt(version, statement, pageSize, next, ownTrail);
+    return new Receipt(version, statement, pageSize, next, ownTrail, joined);
+  }
+
+  public Receipt joinedAt(Span span) {
+    return new Receipt(version, statement, pageSize, next, trail, span);
   }
 
   /** It was checked before it was committed, and is again before its pass ends. */

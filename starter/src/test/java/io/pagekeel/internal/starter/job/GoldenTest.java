@@ -116,6 +116,8 @@ class GoldenTest {
     user.run(false);
     job("file: unfinished.jsonl.gz");
     new Stepper(user, false).copy(2);
+    job("file: joined.csv");
+    new Stepper(user, false).copyAll().joinWithoutPublishing();
     job("handler: handler");
     deliveriesAllowed = 3;
     assertThat(user.run(false).state()).isEqualTo(JobState.BLOCKED);
@@ -186,6 +188,16 @@ class GoldenTest {
 
     assertThat(user.run(false).resumedAtRows()).isEqualTo(4);
     assertThat(Exports.ids(user.file("unfinished.jsonl.gz"))).isEqualTo(ALL);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = "1")
+  void anExportWhosePagesWereJoinedIsPublished(String version) throws Exception {
+    copy(GOLDEN.resolve(version), user.folder);
+    job("file: joined.csv");
+
+    assertThat(user.run(false).resumedAtRows()).isEqualTo(7);
+    assertThat(Exports.ids(user.file("joined.csv"))).isEqualTo(ALL);
   }
 
   @ParameterizedTest

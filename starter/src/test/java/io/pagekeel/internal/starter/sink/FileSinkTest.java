@@ -12,7 +12,11 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -42,6 +46,46 @@ class FileSinkTest extends SinkContract {
     return Exports.ids(user.file(name));
   }
 
+  private Path inLedger(Stepper run, String file) {
+    return user.file(".pagekeel/ledgers/" + name + "/pass-" + run.pass.ref().id()).resolve(file);
+  }
+
+  @Test
+  void joinedPagesAreFreedAndALaterAttemptStillPublishesThem() throws IOException {
+    givenItems(6);
+    Stepper run = open().copyAll().joinWithoutPublishing();
+
+    assertThat(Files.readAllLines(inLedger(run, "0-1.page"))).hasSize(1);
+    open().finish();
+    assertThat(delivered()).isEqualTo(itemIds());
+    assertThat(endpoint.pagesServed()).hasSize(3);
+  }
+
+  @Test
+  void aJoinedFileThatLostItsEndIsNeverPublished() throws IOException {
+    givenItems(6);
+    Stepper run = open().copyAll().joinWithoutPublishing();
+    Files.write(inLedger(run, "joined"), new byte[1]);
+
+    assertFails(ErrorCode.LEDGER_DAMAGED, run::finish).contains("cut short", "--restart");
+    assertThat(user.file(name)).doesNotExist();
+  }
+
+  @Test
+  void attemptsThatPublishAtOnceGiveOneWholeFile() throws Exception {
+    givenItems(60);
+    Stepper run = open().copyAll();
+    ExecutorService threads = Executors.newFixedThreadPool(4);
+
+    for (Future<Object> attempt :
+        threads.invokeAll(Collections.nCopies(4, Executors.callable(run::finish)))) {
+      attempt.get();
+    }
+    threads.shutdown();
+
+    assertThat(delivered()).isEqualTo(itemIds());
+  }
+
   @Test
   void theOldFileStaysWholeUntilTheNewOneIs() {
     givenItems(3);
@@ -61,8 +105,7 @@ class FileSinkTest extends SinkContract {
   void aPageThatRottedInTheLedgerIsNeverPublished() throws IOException {
     givenItems(6);
     Stepper run = open().copyAll();
-    Path page =
-        user.file(".pagekeel/ledgers/" + name + "/pass-" + run.pass.ref().id() + "/0-1.page");
+    Path page = inLedger(run, "0-1.page");
     byte[] bytes = Files.readAllBytes(page);
     bytes[bytes.length - 12] ^= 1;
     Files.write(page, bytes);

@@ -154,6 +154,16 @@ abstract class SinkContract extends Scenario {
   }
 
   @Test
+  void aLargePageLeavesNothingInTheSmallerOneThatReusesItsArray() {
+    givenItems(6);
+    db.execute("update items set note = repeat('x', 1200000 - 10000 * id)");
+
+    open().copyAll().finish();
+
+    assertThat(delivered()).isEqualTo(itemIds());
+  }
+
+  @Test
   void aPassCannotFinishBeforeTheSignedEnd() {
     givenItems(6);
 

@@ -142,8 +142,7 @@ public final class FolderLedger implements Ledger {
 
   /** Takes a committed page. */
   public interface PageReader {
-    /** The rows run from the position of {@code rows} to its end. */
-    void read(Receipt receipt, FileChannel rows) throws IOException;
+    void read(Receipt receipt, FileChannel file, Receipt.Span rows) throws IOException;
   }
 
   public void readPage(String pass, int range, long page, PageReader reader) throws IOException {
@@ -151,12 +150,31 @@ public final class FolderLedger implements Ledger {
     try (FileChannel in = FileChannel.open(file);
         JsonParser parser = Json.MAPPER.createParser(Channels.newInputStream(in))) {
       Receipt receipt = Records.parse(file, parser, Receipt.class);
-      reader.read(receipt, in.position(parser.currentLocation().getByteOffset() + 1));
+      if (receipt.joined() == null) {
+        long at = Math.min(in.size(), parser.currentLocation().getByteOffset() + 1);
+        reader.read(receipt, in, new Receipt.Span(at, in.size() - at));
+        return;
+      }
+      try (FileChannel joined = FileChannel.open(joinedFile(pass))) {
+        reader.read(receipt, joined, receipt.joined());
+      }
     } catch (NoSuchFileException e) {
       throw Files.exists(passFolder(pass))
-          ? Records.damaged(file + " is missing")
+          ? Records.damaged(e.getFile() + " is missing")
           : Records.closed();
     }
+  }
+
+  /** Where the rows of pages may move to. Only the attempt that made it ever writes it. */
+  public Path joinedFile(String pass) {
+    return passFolder(pass).resolve("joined");
+  }
+
+  /** Frees the room of a page whose rows are on disk in {@link #joinedFile}. */
+  public void keepOnly(String pass, Receipt joined) throws IOException {
+    // Replaced and not cut short, so that another attempt that has the page open reads it whole.
+    DurableFiles.replace(
+        pageFile(pass, joined.range(), joined.page()), DurableFiles.Content.json(joined));
   }
 
   @Override

@@ -110,9 +110,10 @@ public final class FileSink implements Sink {
     Path folder = ledger.passFolder(pass.id());
     try (DurableFiles.Draft proof = DurableFiles.Draft.write(folder, out -> writeProof(pass, out));
         DurableFiles.Draft export = DurableFiles.Draft.write(folder, out -> {})) {
+      boolean first = export.linkAs(ledger.joinedFile(pass.id()));
       GrowingFile.write(
           export.path(),
-          out -> assemble(pass, out),
+          out -> assemble(pass, out, first),
           bytes -> Verifier.verify(bytes, ProofFile.isGzipped(file), proof.path(), trust));
       Head.Finished finished = pass.finished(pass.totals(), null);
       ledger.update(
@@ -130,18 +131,14 @@ public final class FileSink implements Sink {
 
   private void writeProof(OpenPass pass, FileChannel proof) throws IOException {
     ProofFile.begin(proof, pass.stored().statement());
-    eachPage(pass, (receipt, rows) -> ProofFile.append(proof, receipt.statement()));
+    eachPage(pass, (receipt, source, rows) -> ProofFile.append(proof, receipt.statement()));
   }
 
-  private void assemble(OpenPass pass, FileChannel export) throws IOException {
+  private void assemble(OpenPass pass, FileChannel export, boolean first) throws IOException {
     writeRows(ByteBuffer.wrap(pass.plan().header().getBytes(UTF_8)), export);
-    eachPage(
-        pass,
-        (receipt, rows) -> {
-          for (long at = rows.position(); at < rows.size(); ) {
-            at += rows.transferTo(at, rows.size() - at, export);
-          }
-        });
+    Joiner joiner = new Joiner(ledger, pass.id(), export, first);
+    eachPage(pass, joiner);
+    joiner.finish();
   }
 
   private void eachPage(OpenPass pass, FolderLedger.PageReader reader) throws IOException {

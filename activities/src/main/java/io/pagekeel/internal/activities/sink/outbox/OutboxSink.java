@@ -180,7 +180,8 @@ public final class OutboxSink implements Sink {
         pass.id(),
         page.range(),
         page.page(),
-        (receipt, rows) -> Channels.newInputStream(rows).transferTo(bytes));
+        (receipt, file, rows) ->
+            Channels.newInputStream(file.position(rows.at())).transferTo(bytes));
     if (!Digests.sha256Hex(ByteBuffer.wrap(bytes.toByteArray()))
         .equals(page.evidence().itemsSha256())) {
       throw Records.damaged("a page in " + ledger + " is not as it was stored");

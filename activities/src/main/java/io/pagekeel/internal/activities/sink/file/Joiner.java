@@ -1,0 +1,75 @@
+package io.pagekeel.internal.activities.sink.file;
+
+import io.pagekeel.internal.activities.ledger.Receipt;
+import io.pagekeel.internal.activities.ledger.Records;
+import io.pagekeel.internal.activities.ledger.folder.FolderLedger;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Appends pages to an export.
+ *
+ * <p>A pass's first attempt writes the ledger's joined file, and frees each page once its rows are
+ * on disk there, so that the export needs its room only once. A later attempt, which the first may
+ * still be racing, writes a file of its own and frees nothing.
+ */
+final class Joiner implements FolderLedger.PageReader {
+  private static final int BYTES_AT_ONCE = 32 << 20;
+  private static final int PAGES_AT_ONCE = 1000;
+
+  private final FolderLedger ledger;
+  private final String pass;
+  private final FileChannel export;
+  private final boolean first;
+  private final List<Receipt> copied = new ArrayList<>();
+  private Background flushing = new Background(() -> {});
+  private long flushedTo;
+
+  Joiner(FolderLedger ledger, String pass, FileChannel export, boolean first) {
+    this.ledger = ledger;
+    this.pass = pass;
+    this.export = export;
+    this.first = first;
+  }
+
+  @Override
+  public void read(Receipt receipt, FileChannel file, Receipt.Span rows) throws IOException {
+    long start = export.position();
+    for (long done = 0, step; done < rows.bytes(); done += step) {
+      step = file.transferTo(rows.at() + done, rows.bytes() - done, export);
+      if (step == 0) {
+        throw Records.damaged(ledger.joinedFile(pass) + " is cut short");
+      }
+    }
+    if (first) {
+      copied.add(receipt.joinedAt(new Receipt.Span(start, rows.bytes())));
+    }
+    if (export.position() - flushedTo >= BYTES_AT_ONCE || copied.size() == PAGES_AT_ONCE) {
+      flush();
+    }
+  }
+
+  /** Returns once all that was appended is on disk. */
+  void finish() throws IOException {
+    flush();
+    flushing.await();
+  }
+
+  /** One batch goes to disk while the next is copied. */
+  private void flush() throws IOException {
+    flushing.await();
+    List<Receipt> batch = List.copyOf(copied);
+    copied.clear();
+    flushedTo = export.position();
+    flushing =
+        new Background(
+            () -> {
+              export.force(false);
+              for (Receipt receipt : batch) {
+                ledger.keepOnly(pass, receipt);
+              }
+            });
+  }
+}
