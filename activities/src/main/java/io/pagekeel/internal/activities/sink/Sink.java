@@ -42,6 +42,11 @@ public interface Sink {
   /** Gets ready for the rows of {@code scope}, or names all that stands in their way. */
   Target prepare(Scope scope);
 
+  /** Names all that would stand in the way of {@link #prepare}. It changes nothing. */
+  default void checkFit(Scope scope) {
+    prepare(scope);
+  }
+
   /** Refuses to let an unfinished pass be discarded, or says what that costs. */
   default Optional<String> discarding(OpenPass pass) {
     return Optional.empty();

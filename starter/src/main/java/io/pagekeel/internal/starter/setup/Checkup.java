@@ -1,7 +1,6 @@
 package io.pagekeel.internal.starter.setup;
 
 import io.pagekeel.internal.activities.Job;
-import io.pagekeel.internal.activities.sink.table.TableSink;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.Reading;
@@ -78,11 +77,7 @@ public final class Checkup {
                   spec.incremental()
                       ? new Reading(true, "-infinity", "infinity")
                       : Reading.AS_ORDERED);
-      if (job.sink() instanceof TableSink table) {
-        table.checkFit(scope);
-      } else {
-        job.sink().prepare(scope);
-      }
+      job.sink().checkFit(scope);
       return Optional.empty();
     } catch (PagekeelException e) {
       // A Java handler is only in the team's own worker.

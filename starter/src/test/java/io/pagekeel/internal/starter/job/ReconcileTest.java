@@ -309,6 +309,17 @@ class ReconcileTest extends WarehouseScenario {
         .isEqualTo(ids(5, 10, 20, 25, 30, 40, 99));
   }
 
+  @Test
+  void aSharedTargetWithoutStatisticsIsAnalyzed() throws Exception {
+    givenCopy(4, "tenant_column: tenant");
+    String known = "select count(*) from pg_stats where tablename = 'copy' and attname = 'tenant'";
+    warehouse.execute("delete from pg_statistic where starelid = 'copy'::regclass");
+
+    reconcile("");
+
+    assertThat(warehouse.value(known)).isEqualTo("1");
+  }
+
   @ParameterizedTest
   @CsvSource({"4, 0", "200, 1700"})
   void aSourceThatLostManyRowsStopsTheRepair(int rows, int lastKept) throws Exception {

@@ -81,8 +81,26 @@ public final class Reconciler implements Sink {
   }
 
   @Override
+  public void checkFit(Scope scope) {
+    fitting(scope.layout());
+  }
+
+  @Override
   public Target prepare(Scope scope) {
-    Layout layout = scope.layout();
+    Mapping target = fitting(scope.layout());
+    table.database().transact(TableLedger.UNHURRIED, tx -> target.analyzedIfNever(tx.connection()));
+    return new Target(
+        identity(target),
+        false,
+        Sides.rangesAgree(target)
+            ? List.of()
+            : List.of(
+                target.name()
+                    + " has no index that sorts the key as the source does, so every row is fetched"
+                    + " and compared"));
+  }
+
+  private Mapping fitting(Layout layout) {
     if (settings.settled() != null
         && !layout.names().contains(requireNonNullElse(layout.changedAt(), ""))) {
       throw ErrorCode.INVALID_CONFIGURATION.error(
@@ -116,15 +134,7 @@ public final class Reconciler implements Sink {
                         + "), which no row of the source can match",
                     "Delete them or give them a key, then run the job again.");
               }
-              return new Target(
-                  identity(target),
-                  false,
-                  Sides.rangesAgree(target)
-                      ? List.of()
-                      : List.of(
-                          name
-                              + " has no index that sorts the key as the source does, so every row"
-                              + " is fetched and compared"));
+              return target;
             });
   }
 

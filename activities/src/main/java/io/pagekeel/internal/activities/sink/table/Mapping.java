@@ -132,6 +132,21 @@ public record Mapping(
     return Condition.all(conditions());
   }
 
+  /**
+   * Without statistics, PostgreSQL takes the job's rows for a handful, and sorts them all for each
+   * range of keys. It skips a table that the role does not own.
+   */
+  public Mapping analyzedIfNever(Connection connection) throws SQLException {
+    if (!conditions().isEmpty()
+        && !Sql.of(
+                "select from pg_stats where format('%I.%I', schemaname, tablename) = ? limit 1",
+                name())
+            .exists(connection)) {
+      Sql.of("analyze (skip_locked) " + name()).run(connection);
+    }
+    return this;
+  }
+
   public List<Condition> conditions() {
     return Stream.concat(tenancy.stream(), filters.stream()).toList();
   }

@@ -82,7 +82,7 @@ public final class TableSink implements Sink {
     table.name();
   }
 
-  /** Names what keeps the table, if it exists, from taking the rows. It changes nothing. */
+  @Override
   public void checkFit(Scope scope) {
     Mapping.checkSource(scope.layout(), needs);
     String name = table.name();
