@@ -21,6 +21,6 @@ public record Pace(int pageSize, int lanes, int minRangeRows, int maxRowsPerSeco
             ? Math.max(1, Math.min(maxRowsPerSecond / count, DEFAULT_PAGE_SIZE))
             : DEFAULT_PAGE_SIZE;
     return new Pace(
-        pageSize > 0 ? pageSize : usual, count, lanes > 0 ? 1 : 100_000, maxRowsPerSecond);
+        pageSize > 0 ? pageSize : usual, count, lanes > 0 ? 1 : 50_000, maxRowsPerSecond);
   }
 }

@@ -78,7 +78,7 @@ final class ExportCommand implements Callable<Integer> {
   @Option(
       names = "--lanes",
       paramLabel = "N",
-      description = "How many ranges to read side by side. Default: 3, above 100000 rows.")
+      description = "How many ranges to read side by side. Default: 3, above 50000 rows.")
   @Nullable String lanes;
 
   @Option(
