@@ -123,6 +123,7 @@ public final class ChangeCounter {
         layout.tenancy(),
         layout.filters(),
         layout.where(),
+        layout.masks(),
         selection.scope().tenant(),
         selection.scope().environment());
   }

@@ -7,6 +7,7 @@ import io.pagekeel.internal.contract.Consistency;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.Key;
+import io.pagekeel.internal.contract.Mask;
 import io.pagekeel.internal.contract.ReadMode;
 import io.pagekeel.internal.contract.RowFormat;
 import io.pagekeel.internal.contract.Suggestions;
@@ -21,7 +22,10 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A dataset as it can be read now.
  *
- * @param unserved the relation's columns that no caller may have
+ * @param unserved the relation's columns whose real values no caller may have, masked ones included
  * @param order total, unless a declared key is false or a materialized dataset has none
  * @param key the columns that identify a row
  * @param provenUnique whether an index proves the order total, so that pages need not look for ties
@@ -60,6 +64,7 @@ public record Dataset(
             spec.filters().values().stream().map(DatasetSpec.Filter::column))
         .forEach(relation::column);
 
+    ServedColumns.refuseMasksOnKeys(spec, relation, key);
     checkSpan(spec, relation);
     checkChangedAt(spec, relation);
     spec.filters().forEach((name, filter) -> checkSearch(name, filter, relation));
@@ -238,7 +243,8 @@ public record Dataset(
           relation
               .exactColumn(name)
               .or(() -> relation.findColumn(name))
-              .filter(columns::contains)
+              .map(Column::name)
+              .flatMap(this::served)
               .orElseThrow(
                   () ->
                       ErrorCode.INVALID_ARGUMENT.error(
@@ -248,14 +254,33 @@ public record Dataset(
     return columns.stream().filter(wanted::contains).map(Column::name).toList();
   }
 
+  /** The column with exactly this name, as callers get it. */
+  public Optional<Column> served(String name) {
+    return columns.stream().filter(column -> column.name().equals(name)).findAny();
+  }
+
+  /** The mask of each column that is masked and not left out, by its name. */
+  public SortedMap<String, Mask> masks() {
+    SortedMap<String, Mask> masks = new TreeMap<>();
+    spec.subset()
+        .masking()
+        .resolve(relation)
+        .forEach((column, mask) -> masks.put(column.name(), mask));
+    spec.subset().exclude().forEach(name -> masks.remove(relation.column(name).name()));
+    if (!spec.columns().isEmpty()) {
+      masks
+          .keySet()
+          .retainAll(spec.columns().stream().map(name -> relation.column(name).name()).toList());
+    }
+    return masks;
+  }
+
   /** Narrows this to the columns that a pass began with. */
   public Dataset withColumns(List<String> names) {
     List<Column> kept = new ArrayList<>();
     for (String name : new LinkedHashSet<>(names)) {
       kept.add(
-          relation
-              .exactColumn(name)
-              .filter(columns::contains)
+          served(name)
               .orElseThrow(
                   () ->
                       ErrorCode.SCHEMA_CHANGED.error(

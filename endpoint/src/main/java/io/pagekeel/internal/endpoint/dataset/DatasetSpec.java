@@ -72,9 +72,14 @@ public record DatasetSpec(
     return changes;
   }
 
-  /** The rows that the operator lets through, and the columns that are left out. */
-  public record Subset(@Nullable Expression where, List<String> exclude) {
-    public static final Subset ALL = new Subset(null, List.of());
+  /** The rows that the operator lets through, and the columns that are left out or masked. */
+  public record Subset(@Nullable Expression where, List<String> exclude, Masking masking) {
+    public static final Subset ALL = new Subset(null, List.of(), Masking.NONE);
+
+    /** Whether it keeps the values of some column from callers. */
+    public boolean hidesValues() {
+      return !exclude.isEmpty() || !masking.columns().isEmpty();
+    }
   }
 
   /**

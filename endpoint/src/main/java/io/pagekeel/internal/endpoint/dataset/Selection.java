@@ -98,7 +98,7 @@ public record Selection(
       conditions.add(limit);
       shown.add(limit.column().name() + " " + limit.operator() + " " + limit.values().get(0));
     }
-    shown.addAll(subset(dataset));
+    shown.addAll(subset(dataset, layout.masks()));
     ReadMode.WrittenSince written = query.reading().writtenSince();
     if (written != null) {
       shown.add("written since " + written.horizon());
@@ -160,8 +160,8 @@ public record Selection(
     return conditions.isEmpty() ? null : Sql.join(" and ", conditions);
   }
 
-  /** The dataset's {@code where} and {@code exclude}, as a scope shows them. */
-  private static List<String> subset(Dataset dataset) {
+  /** The dataset's {@code where}, {@code exclude} and {@code mask}, as a scope shows them. */
+  private static List<String> subset(Dataset dataset, TableLayout.@Nullable Masks masks) {
     DatasetSpec.Subset subset = dataset.spec().subset();
     List<String> shown = new ArrayList<>();
     if (subset.where() != null) {
@@ -171,6 +171,17 @@ public record Selection(
         .map(name -> Scope.exclusionOf(dataset.relation().column(name).name()))
         .sorted()
         .forEach(shown::add);
+    if (masks != null) {
+      masks
+          .byColumn()
+          .forEach(
+              (column, mask) ->
+                  shown.add(
+                      column
+                          + " masked as "
+                          + mask
+                          + (mask.usesSecret() ? " with secret " + masks.secretId() : "")));
+    }
     return shown;
   }
 
@@ -209,7 +220,8 @@ public record Selection(
         money == null ? null : money.sample(),
         dataset.stampZone(),
         description.filter() == null ? null : description.filter().where(),
-        searchPath);
+        searchPath,
+        Masking.describe(dataset));
   }
 
   /**
@@ -217,7 +229,7 @@ public record Selection(
    */
   static Database.Session session(
       RelationDescription description, DatasetSpec spec, Identity caller) {
-    Map<String, String> settings = new HashMap<>();
+    Map<String, String> settings = new HashMap<>(spec.subset().masking().settings());
     settings.put(spec.tenancy().tenantSetting(), requireNonNullElse(caller.tenant(), ""));
     settings.put(spec.tenancy().environmentSetting(), requireNonNullElse(caller.environment(), ""));
     if (description.money() != null) {

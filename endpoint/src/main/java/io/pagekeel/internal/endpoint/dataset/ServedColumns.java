@@ -1,12 +1,14 @@
 package io.pagekeel.internal.endpoint.dataset;
 
 import io.pagekeel.internal.contract.ErrorCode;
+import io.pagekeel.internal.contract.Mask;
 import io.pagekeel.internal.postgres.catalogue.Column;
 import io.pagekeel.internal.postgres.catalogue.Relation;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Which columns a dataset serves. It refuses a dataset that would give away the others' values. */
 final class ServedColumns {
@@ -22,11 +24,19 @@ final class ServedColumns {
       throw ErrorCode.INVALID_CONFIGURATION.error(
           "\"exclude\" leaves no column of " + relation.name(), "Exclude fewer.");
     }
-    List<Column> served = listed.stream().filter(column -> !excluded.contains(column)).toList();
-
+    Map<Column, Mask> masks = spec.subset().masking().resolve(relation);
+    List<Column> served =
+        listed.stream()
+            .filter(column -> !excluded.contains(column))
+            .map(
+                column ->
+                    masks.containsKey(column)
+                        ? new MaskedColumn(relation, column, masks.get(column)).served()
+                        : column)
+            .toList();
     List<String> leaks = new ArrayList<>();
     for (Use use : filtersAndOrders(spec, relation)) {
-      if (excluded.contains(use.column())) {
+      if (excluded.contains(use.column()) || masks.containsKey(use.column())) {
         leaks.add(use.toString());
       }
     }
@@ -39,11 +49,36 @@ final class ServedColumns {
       throw ErrorCode.INVALID_CONFIGURATION.error(
           "dataset \""
               + spec.name()
-              + "\" would give away the values of columns that it leaves out: "
+              + "\" would give away the values of columns that it leaves out or masks: "
               + String.join(", ", leaks),
           "Remove each of those, or serve its column.");
     }
     return served;
+  }
+
+  /** Pages are found by the real values of these columns, and their evidence shows those values. */
+  static void refuseMasksOnKeys(DatasetSpec spec, Relation relation, List<Column> key) {
+    List<Use> uses = new ArrayList<>();
+    key.forEach(column -> uses.add(new Use("a sort key", column)));
+    spec.tenancy()
+        .columns()
+        .forEach(name -> uses.add(new Use("what tells tenants apart", relation.column(name))));
+    if (spec.changes() != null) {
+      uses.add(new Use("the stamp, and so a sort key", relation.column(spec.changes().column())));
+    }
+    Set<Column> masked = spec.subset().masking().resolve(relation).keySet();
+    for (Use use : uses) {
+      if (masked.contains(use.column())) {
+        throw ErrorCode.INVALID_CONFIGURATION.error(
+            Sql.identifier(use.column().name())
+                + " of "
+                + relation.name()
+                + " cannot be masked, because it is "
+                + use.part()
+                + ": a page's proof shows its real values",
+            "Remove that mask. If its values must not be copied, leave the table out.");
+      }
+    }
   }
 
   /** A part of the dataset that reads a column. */

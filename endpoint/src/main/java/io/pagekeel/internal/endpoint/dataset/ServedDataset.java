@@ -6,6 +6,7 @@ import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.ReadMode;
 import io.pagekeel.internal.endpoint.fingerprint.RelationDescription;
+import io.pagekeel.internal.endpoint.fingerprint.RowFilter;
 import io.pagekeel.internal.endpoint.snapshot.HeldSnapshot;
 import io.pagekeel.internal.endpoint.snapshot.SnapshotErrors;
 import io.pagekeel.internal.postgres.catalogue.Catalogue;
@@ -56,6 +57,15 @@ public final class ServedDataset {
 
   public Dataset refresh() {
     return describe().dataset();
+  }
+
+  /**
+   * Whether a row may join or leave it without being written, because its {@code where} is not
+   * immutable.
+   */
+  public boolean hasUnsteadyWhere() {
+    RowFilter filter = recent().description().filter();
+    return filter != null && filter.where().unsteady() != null;
   }
 
   private Seen recent() {
@@ -129,10 +139,24 @@ public final class ServedDataset {
   }
 
   private Seen remember(RelationDescription description) {
-    Seen fresh =
-        new Seen(description, Dataset.resolve(spec, description.relation()), System.nanoTime());
+    Dataset dataset = Dataset.resolve(spec, description.relation());
+    if (spec.subset().hidesValues()) {
+      checkHiddenValues(dataset);
+    }
+    Seen fresh = new Seen(description, dataset, System.nanoTime());
     seen = fresh;
     return fresh;
+  }
+
+  private void checkHiddenValues(Dataset dataset) {
+    Database.Session session =
+        new Database.Session(spec.subset().masking().settings(), dataset.relation().typeSchemas());
+    database.transact(
+        session,
+        tx -> {
+          new HiddenValuesCheck(tx.connection(), dataset).run();
+          return true;
+        });
   }
 
   /** What to do with a selection. It is done again if the relation turns out to have changed. */

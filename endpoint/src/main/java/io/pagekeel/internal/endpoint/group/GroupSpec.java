@@ -14,21 +14,19 @@ import io.pagekeel.internal.postgres.database.Sql;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 
 /**
  * A dataset that stands for every table which matches its patterns.
  *
  * @param shared what all its tables have in common. Its table and its {@code changed_at} column are
  *     empty
- * @param exclude the columns that are left out
  * @param changedAt a table is stamped by the first of these columns that it has
  */
 public record GroupSpec(
     DatasetSpec shared,
     List<NamePattern> tables,
     List<NamePattern> except,
-    List<NamePattern> exclude,
+    GroupRules rules,
     List<String> changedAt) {
   /** Leaves room in a tool's name for that of a table. */
   public static final int MAX_NAME_LENGTH = 40;
@@ -82,7 +80,7 @@ public record GroupSpec(
         relation.name(),
         shared.description(),
         List.of(),
-        new DatasetSpec.Subset(null, excludedFrom(relation)),
+        rules.subsetOf(relation, shared.subset().masking()),
         List.of(),
         List.of(),
         shared.tenancy(),
@@ -91,21 +89,6 @@ public record GroupSpec(
         QueryOptions.NONE,
         shared.access(),
         changes);
-  }
-
-  /** Takes the names of a schema, a table and a column. */
-  Predicate<List<String>> excludesColumn() {
-    return exclude.stream().map(NamePattern::matcher).reduce(names -> false, Predicate::or);
-  }
-
-  private List<String> excludedFrom(Relation relation) {
-    List<String> table = NamePattern.namesIn(relation.name());
-    Predicate<List<String>> excluded = excludesColumn();
-    return relation.columns().stream()
-        .map(Column::name)
-        .filter(column -> excluded.test(List.of(table.get(0), table.get(1), column)))
-        .map(Sql::identifier)
-        .toList();
   }
 
   /** The first of {@link #changedAt} that the table has, whether or not its type fits. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.collect.Iterables;
+import io.pagekeel.internal.contract.BrokenKeys;
 import io.pagekeel.internal.contract.Consistency;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
@@ -16,6 +17,7 @@ import io.pagekeel.internal.endpoint.directory.DatasetEntry;
 import io.pagekeel.internal.endpoint.directory.Directory;
 import io.pagekeel.internal.endpoint.identity.Identity;
 import io.pagekeel.internal.endpoint.page.Pager;
+import io.pagekeel.internal.endpoint.snapshot.HeldSnapshot;
 import io.pagekeel.internal.postgres.catalogue.Catalogue;
 import io.pagekeel.internal.postgres.catalogue.Relation;
 import io.pagekeel.internal.postgres.database.Database;
@@ -141,6 +143,7 @@ public final class ServedGroup {
     Map<ServedDataset, Relation> described = new HashMap<>();
     for (Map.Entry<String, MatchedTable> entry : tables) {
       MatchedTable table = entry.getValue();
+      boolean hasRules = false;
       try {
         Relation relation =
             requireNonNullElseGet(relations.get(table.qualifiedName()), () -> read(table));
@@ -149,10 +152,17 @@ public final class ServedGroup {
           pager.refuseHiddenRows(job);
         }
         DatasetSpec member = pager.dataset().spec();
-        describer.add(Dataset.resolve(member, relation), stampNotes(member, relation));
-        described.put(pager.dataset(), relation);
+        hasRules = member.subset().hidesValues() || member.subset().where() != null;
+        if (hasRules) {
+          describer.add(pager.dataset(), stampNotes(member, relation));
+        } else {
+          describer.add(Dataset.resolve(member, relation), false, stampNotes(member, relation));
+          described.put(pager.dataset(), relation);
+        }
       } catch (PagekeelException e) {
-        if (e.code().severity() == ErrorCode.Severity.TRANSIENT) {
+        // A rule that cannot be applied refuses the whole job, before it writes anything.
+        boolean isRefusedRule = hasRules && e.code() == ErrorCode.INVALID_CONFIGURATION;
+        if (isRefusedRule || e.code().severity() == ErrorCode.Severity.TRANSIENT) {
           throw e;
         }
         describer.addUnreadable(entry.getKey(), table, e);
@@ -161,6 +171,28 @@ public final class ServedGroup {
     if (job != null && !described.isEmpty()) {
       refreshTogether(described);
     }
+  }
+
+  /**
+   * The foreign keys that its rules break.
+   *
+   * @param snapshot null to look at the present rows
+   * @param withTablesLeftOut whether to look at the keys that point to tables outside the group
+   */
+  public BrokenKeys brokenKeys(
+      Identity caller, @Nullable HeldSnapshot snapshot, boolean withTablesLeftOut) {
+    // Other tenants' rows are not the caller's to learn of.
+    if (caller.tenant() != null || caller.environment() != null) {
+      return new BrokenKeys(List.of());
+    }
+    match();
+    Database.Work<BrokenKeys> find =
+        tx ->
+            new ForeignKeyChecks(spec.rules(), matched.values(), tx.connection())
+                .findBroken(withTablesLeftOut);
+    return snapshot == null
+        ? database.transact(Database.Session.PLAIN, find)
+        : snapshot.transact(Database.Session.PLAIN, /* readsClock= */ true, find);
   }
 
   private void refreshTogether(Map<ServedDataset, Relation> datasets) {
@@ -221,6 +253,15 @@ public final class ServedGroup {
     Map<String, MatchedTable> found = new LinkedHashMap<>();
     try {
       TableSelection selection = TableSelection.of(spec, all);
+      if (!spec.rules().masks().isEmpty()) {
+        database.transact(
+            Database.Session.PLAIN,
+            tx -> {
+              new ForeignKeyChecks(spec.rules(), selection.tables(), tx.connection())
+                  .refuseOneSidedMasks();
+              return true;
+            });
+      }
       selection
           .tables()
           .forEach(table -> found.put(spec.memberName(table.schema(), table.name()), table));

@@ -2,6 +2,7 @@ package io.pagekeel.internal.endpoint.group;
 
 import io.pagekeel.internal.contract.Consistency;
 import io.pagekeel.internal.contract.ErrorReply;
+import io.pagekeel.internal.contract.Mask;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.SourceFingerprint;
 import io.pagekeel.internal.contract.SourceTables;
@@ -30,13 +31,20 @@ public final class TableDescriber {
   /** A dataset that is no group stands for its one table. */
   public static SourceTables describe(ServedDataset dataset) {
     TableDescriber describer = new TableDescriber(dataset.database());
-    describer.add(dataset.refresh(), List.of());
+    describer.add(dataset, List.of());
     return describer.describe(List.of());
   }
 
-  void add(Dataset dataset, List<String> notes) {
+  void add(ServedDataset dataset, List<String> notes) {
+    add(dataset.refresh(), dataset.hasUnsteadyWhere(), notes);
+  }
+
+  /** A stamp would not show the rows that an unsteady {@code where} takes in or leaves out. */
+  void add(Dataset dataset, boolean hasUnsteadyWhere, List<String> notes) {
     relations.add(dataset.relation().oid());
-    tables.add(types -> table(dataset, notes, types));
+    boolean stamped = dataset.spec().changes() != null && !hasUnsteadyWhere;
+    List<String> largeObjects = LargeObjectColumns.of(database, dataset);
+    tables.add(types -> table(dataset, stamped, largeObjects, notes, types));
   }
 
   void addUnreadable(String dataset, MatchedTable table, PagekeelException problem) {
@@ -54,6 +62,8 @@ public final class TableDescriber {
                 false,
                 false,
                 false,
+                false,
+                List.of(),
                 List.of(),
                 List.of(),
                 ErrorReply.of(problem).error()));
@@ -67,12 +77,20 @@ public final class TableDescriber {
           TypeReader types = new TypeReader(tx.connection(), relations);
           List<SourceTables.Table> described =
               tables.stream().map(table -> table.apply(types)).toList();
-          return new SourceTables(server, described, types.used(), notes);
+          Map<String, SourceTables.OtherType> others = types.otherTypes(tx.connection());
+          return new SourceTables(
+              server, described, types.used(), others, types.collations(tx.connection()), notes);
         });
   }
 
-  private static SourceTables.Table table(Dataset dataset, List<String> notes, TypeReader types) {
+  private static SourceTables.Table table(
+      Dataset dataset,
+      boolean stamped,
+      List<String> largeObjects,
+      List<String> notes,
+      TypeReader types) {
     Relation relation = dataset.relation();
+    Map<String, Mask> masks = dataset.masks();
     List<SourceTables.Field> columns =
         dataset.columns().stream()
             .map(
@@ -82,7 +100,8 @@ public final class TableDescriber {
                         column.name(),
                         types.of(relation, column),
                         !column.nullable(),
-                        column.collation()))
+                        column.collation(),
+                        masks.get(column.name())))
             .toList();
     List<String> name = types.schemaAndName(relation);
     boolean servesKey = dataset.columns().containsAll(dataset.key());
@@ -93,12 +112,16 @@ public final class TableDescriber {
         relation.name(),
         relation.view() ? 0 : relation.oid(),
         columns,
-        dataset.unserved().stream().collect(Collectors.toMap(Column::name, Column::number)),
+        dataset.unserved().stream()
+            .filter(column -> !masks.containsKey(column.name()))
+            .collect(Collectors.toMap(Column::name, Column::number)),
         servesKey ? dataset.key().stream().map(Column::name).toList() : List.of(),
-        dataset.spec().changes() != null,
+        dataset.spec().subset().where() != null,
+        stamped,
         dataset.spec().consistency() == Consistency.MATERIALIZED,
         relation.kind() == 'r' && relation.hasChildren(),
         types.parentsOf(relation),
+        largeObjects,
         notes,
         null);
   }

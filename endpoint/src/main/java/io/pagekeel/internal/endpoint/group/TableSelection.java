@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.toSet;
 
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.NamePattern;
-import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.SourceTables;
 import io.pagekeel.internal.contract.Suggestions;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -41,12 +41,21 @@ record TableSelection(List<MatchedTable> tables, List<String> notes) {
         notes.add(matchesNothing(pattern, "except", candidates));
       }
     }
-    for (NamePattern pattern : group.exclude()) {
-      if (tables.stream().flatMap(MatchedTable::columnNames).noneMatch(pattern.matcher())) {
-        throw matchesNoColumn(pattern);
+    GroupRules rules = group.rules();
+    refuseUnmatchedColumns("exclude", rules.exclude(), tables);
+    refuseUnmatchedColumns("mask", rules.masks().keySet(), tables);
+    for (NamePattern pattern : rules.where().keySet()) {
+      if (chosen.stream().noneMatch(excluding(pattern))) {
+        throw ErrorCode.INVALID_CONFIGURATION.error(
+            "\"where\" names "
+                + pattern.written()
+                + ", and no such table is copied; views and partitions never are",
+            Suggestions.suggest(
+                    pattern.written(), chosen.stream().map(MatchedTable::qualifiedName).toList())
+                + " Correct the name or remove it.");
       }
     }
-    new InheritedColumnCheck(group, all, chosen).run();
+    new InheritedRulesCheck(rules, all, chosen).run();
     if (chosen.size() > SourceTables.MAX_TABLES) {
       throw ErrorCode.INVALID_CONFIGURATION.error(
           "dataset \""
@@ -77,11 +86,16 @@ record TableSelection(List<MatchedTable> tables, List<String> notes) {
             + " *.");
   }
 
-  private static PagekeelException matchesNoColumn(NamePattern pattern) {
-    return ErrorCode.INVALID_CONFIGURATION.error(
-        "\"exclude\" names " + pattern.written() + ", and there is no such column",
-        "If the column or its table was renamed, write the new name. If it was dropped, remove it"
-            + " from the list.");
+  private static void refuseUnmatchedColumns(
+      String key, Collection<NamePattern> patterns, List<MatchedTable> tables) {
+    for (NamePattern pattern : patterns) {
+      if (tables.stream().flatMap(MatchedTable::columnNames).noneMatch(pattern.matcher())) {
+        throw ErrorCode.INVALID_CONFIGURATION.error(
+            "\"" + key + "\" names " + pattern.written() + ", and there is no such column",
+            "If the column or its table was renamed, write the new name. If it was dropped, remove"
+                + " it from the list.");
+      }
+    }
   }
 
   private static void refuseExcludedPartition(

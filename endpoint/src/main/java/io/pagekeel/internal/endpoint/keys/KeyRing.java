@@ -114,6 +114,12 @@ public final class KeyRing {
                 Hashing.hmacSha256(secret).hashString("secret for " + purpose, UTF_8).asBytes());
   }
 
+  /** What keys the masks. It comes from the first generation, so no rotation changes it. */
+  public byte[] maskSecret() {
+    String first = requireNonNull(load().stored().keys().get(0).publicKey().kid());
+    return derivedSecret(first, "masks").orElseThrow();
+  }
+
   private Optional<byte[]> cursorSecret(String kid) {
     return load().stored().keys().stream()
         .filter(key -> kid.equals(key.publicKey().kid()))

@@ -113,9 +113,7 @@ final class DigitsScan {
         selection.key(connection, selection.sql().nthKey(after, last, batchRows)).orElse(last);
 
     List<Column> columns =
-        names.stream()
-            .map(name -> selection.dataset().relation().exactColumn(name).orElseThrow())
-            .toList();
+        names.stream().map(name -> selection.dataset().served(name).orElseThrow()).toList();
     String aggregates =
         IntStream.range(0, columns.size())
             .mapToObj(i -> aggregates(columns.get(i), KeysetSql.alias(i)))

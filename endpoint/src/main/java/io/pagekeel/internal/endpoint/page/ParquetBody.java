@@ -102,7 +102,7 @@ final class ParquetBody implements PageBody {
         (name, type) -> {
           Column column =
               dataset.relation().exactColumn(name).orElseGet(() -> dataset.relation().column(name));
-          chosen.put(column, ColumnType.parse(type));
+          chosen.put(dataset.served(column.name()).orElse(column), ColumnType.parse(type));
         });
     return chosen;
   }

@@ -3,6 +3,7 @@ package io.pagekeel.internal.endpoint.tools;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.pagekeel.internal.contract.BrokenKeys;
 import io.pagekeel.internal.contract.BulkArguments;
 import io.pagekeel.internal.contract.BulkTools;
 import io.pagekeel.internal.contract.DatasetRequest;
@@ -37,6 +38,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** A call of one of the tools that workers use. */
 final class BulkCall {
@@ -100,6 +102,7 @@ final class BulkCall {
       case COUNT_CHANGES ->
           ToolResult.of(countChanges(arguments.as(BulkArguments.CountChanges.class)));
       case HASH_KEYS -> ToolResult.of(hashKeys(arguments.as(BulkArguments.HashKeys.class)));
+      case BROKEN_KEYS -> ToolResult.of(brokenKeys(arguments.as(BulkArguments.BrokenKeys.class)));
       case RELEASE -> release(arguments.as(BulkArguments.Release.class));
     };
   }
@@ -112,9 +115,13 @@ final class BulkCall {
     return datasets.pager(call.caller(), request.dataset());
   }
 
-  private Query query() {
+  private @Nullable HeldSnapshot snapshot() {
     String token = request.heldSnapshot();
-    HeldSnapshot snapshot = token == null ? null : snapshots.use(token, database(), call.caller());
+    return token == null ? null : snapshots.use(token, database(), call.caller());
+  }
+
+  private Query query() {
+    HeldSnapshot snapshot = snapshot();
     return new Query(
         call.caller(),
         arguments.object("filters"),
@@ -178,6 +185,12 @@ final class BulkCall {
         .read(
             query(),
             (selection, tx) -> ChangeCounter.hashKeys(selection, hash.capacity(), tx.connection()));
+  }
+
+  private BrokenKeys brokenKeys(BulkArguments.BrokenKeys asked) {
+    return group()
+        .map(group -> group.brokenKeys(call.caller(), snapshot(), asked.withTablesLeftOut()))
+        .orElseGet(() -> new BrokenKeys(List.of()));
   }
 
   private CommitBarrier barrier() {

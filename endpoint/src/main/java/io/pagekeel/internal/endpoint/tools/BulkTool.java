@@ -51,6 +51,10 @@ enum BulkTool {
       BulkArguments.HashKeys.class,
       "an invertible Bloom filter of a table's keys, which shows the few that a copy has in"
           + " excess."),
+  BROKEN_KEYS(
+      BulkTools.BROKEN_KEYS,
+      BulkArguments.BrokenKeys.class,
+      "the foreign keys by which a row of a group points to a row that the group leaves out."),
   RELEASE(BulkTools.RELEASE, BulkArguments.Release.class, "frees the snapshot of a finished pass.");
 
   private final String toolName;

@@ -46,6 +46,12 @@ public sealed interface BulkArguments {
   record HashKeys(int capacity) implements BulkArguments {}
 
   /**
+   * For {@link BulkTools#BROKEN_KEYS}. Takes whether to look at the keys that point to tables
+   * outside the group.
+   */
+  record BrokenKeys(boolean withTablesLeftOut) implements BulkArguments {}
+
+  /**
    * For {@link BulkTools#PLAN}.
    *
    * @param since the source at the watermark from which an incremental pass would read

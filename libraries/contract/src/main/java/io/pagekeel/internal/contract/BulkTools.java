@@ -37,6 +37,9 @@ public final class BulkTools {
   /** Gives the hashes of a table's keys as an {@link InvertibleBloomFilter}. */
   public static final String HASH_KEYS = "hash_keys";
 
+  /** Gives the {@link BrokenKeys} of a group. */
+  public static final String BROKEN_KEYS = "find_broken_keys";
+
   /** Frees the snapshot of a finished pass before its time. */
   public static final String RELEASE = "release_snapshot";
 

@@ -2,6 +2,8 @@ package io.pagekeel.internal.contract;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param confined false if policies or a view may choose the rows by a tenant that no column shows
  * @param changedAtZone the zone of {@code changedAt}, if that column has none of its own
  * @param money how the source spells one amount, if a column holds {@code money}
+ * @param masks null if no column is masked
  * @param searchPath the schemas whose objects the source names without their schema, if a column
  *     holds such names
  */
@@ -25,7 +28,16 @@ public record TableLayout(
     @Nullable String money,
     @Nullable String changedAtZone,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable WhereClause where,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<String> searchPath) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<String> searchPath,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Masks masks) {
+
+  /**
+   * The masked columns.
+   *
+   * @param secretId tells one secret from another; empty if no mask uses one
+   */
+  public record Masks(SortedMap<String, Mask> byColumn, String secretId) {}
+
   /**
    * A column.
    *
@@ -74,6 +86,28 @@ public record TableLayout(
         money,
         changedAtZone,
         where,
-        searchPath);
+        searchPath,
+        masks);
+  }
+
+  /** For a job whose rows are all that its target holds, whether or not they pass the condition. */
+  public TableLayout withoutWhere() {
+    return new TableLayout(
+        columns,
+        key,
+        tenancy,
+        filters,
+        confined,
+        changedAt,
+        money,
+        changedAtZone,
+        null,
+        searchPath,
+        masks);
+  }
+
+  /** The mask of each column that has one. */
+  public Map<String, Mask> maskedColumns() {
+    return masks == null ? Map.of() : masks.byColumn();
   }
 }

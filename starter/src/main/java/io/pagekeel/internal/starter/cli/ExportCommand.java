@@ -67,6 +67,14 @@ final class ExportCommand implements Callable<Integer> {
   List<String> exclude = new ArrayList<>();
 
   @Option(
+      names = "--mask",
+      paramLabel = "COLUMN=KIND",
+      description =
+          "Replace a column's values, as in email=email. The kinds are hash, email, null and"
+              + " value:TEXT. Repeat it for more.")
+  List<String> masks = new ArrayList<>();
+
+  @Option(
       names = "--type",
       paramLabel = "COLUMN=TYPE",
       description =
@@ -141,6 +149,7 @@ final class ExportCommand implements Callable<Integer> {
             .dataset("table", table)
             .dataset("columns", columns)
             .dataset("exclude", Parsers.commaSeparated(exclude))
+            .dataset("mask", Assignments.read("--mask", "email=email", masks))
             .dataset("where", where)
             .dataset("order", order)
             .dataset("key", key)

@@ -59,6 +59,22 @@ final class SyncCommand implements Callable<Integer> {
   List<String> exclude = new ArrayList<>();
 
   @Option(
+      names = "--mask",
+      paramLabel = "COLUMN=KIND",
+      description =
+          "Replace a column's values, as in users.email=email. The kinds are hash, email, null and"
+              + " value:TEXT. Repeat it for more.")
+  List<String> masks = new ArrayList<>();
+
+  @Option(
+      names = "--where",
+      paramLabel = "TABLE=SQL",
+      description =
+          "Only the rows of that table that pass, as in \"orders=placed > now() - interval '90"
+              + " days'\". Repeat it for more.")
+  List<String> where = new ArrayList<>();
+
+  @Option(
       names = "--schema",
       paramLabel = "NAME",
       description = "The schema of every copy. Default: each table's own.")
@@ -151,6 +167,8 @@ final class SyncCommand implements Callable<Integer> {
         .dataset("tables", tables.isEmpty() ? List.of("*.*") : tables)
         .dataset("except", except)
         .dataset("exclude", exclude)
+        .dataset("mask", Assignments.read("--mask", "users.email=email", masks))
+        .dataset("where", Assignments.read("--where", "\"orders=status = 'paid'\"", where))
         .dataset("changed_at", stamps)
         .dataset("changed_at_zone", zone)
         .dataset("row_security", rowSecurity.value())

@@ -77,6 +77,7 @@ public final class ConfigKeys {
           .with(
               "filters",
               new ValueShape.Named(Section.of("column", "op", "description", "required")))
+          .with("mask", new ValueShape.Named(new ValueShape.ValueOr(Section.of("value"))))
           .with("max_span", Section.of("from", "to", "limit"))
           .with("group_by", new ValueShape.Named(Section.of("column", "by")))
           .with("measures", new ValueShape.Named(Section.of("sum", "min", "max", "avg")));

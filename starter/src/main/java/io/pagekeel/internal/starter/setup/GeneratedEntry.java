@@ -6,6 +6,7 @@ import io.pagekeel.internal.contract.Consistency;
 import io.pagekeel.internal.endpoint.check.DatasetCheck;
 import io.pagekeel.internal.endpoint.check.Finding;
 import io.pagekeel.internal.endpoint.dataset.DatasetSpec;
+import io.pagekeel.internal.endpoint.dataset.Masking;
 import io.pagekeel.internal.endpoint.dataset.ServedDataset;
 import io.pagekeel.internal.endpoint.identity.Identity;
 import io.pagekeel.internal.postgres.catalogue.Column;
@@ -59,7 +60,7 @@ record GeneratedEntry(String yaml, boolean served, List<Column> secrets, boolean
 
     DatasetSpec spec =
         DatasetSpec.of(name, "main", table, List.of(), List.of(), List.of(), Consistency.BOUNDED)
-            .narrowedTo(new DatasetSpec.Subset(null, excluded));
+            .narrowedTo(new DatasetSpec.Subset(null, excluded, Masking.NONE));
     ServedDataset served = new ServedDataset(spec, database);
     List<Finding> obstacles = DatasetCheck.run(served, List.of(AGENT), false);
     if (!obstacles.isEmpty()) {

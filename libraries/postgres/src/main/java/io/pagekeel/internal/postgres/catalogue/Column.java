@@ -95,6 +95,25 @@ public record Column(
     return text + " collate \"C\"";
   }
 
+  /** A column like this one, whose values a query computes from the table {@code t}. */
+  public Column computedAs(String expression) {
+    return new Column(
+        name,
+        number,
+        declaredType,
+        base,
+        nullable,
+        collation,
+        locale,
+        nondeterministic,
+        labels,
+        holdsMoney,
+        holdsNames,
+        ambiguousText,
+        valueType,
+        expression);
+  }
+
   /** A bigint that a query computes from the table {@code t}. */
   public static Column computedBigint(String name, String expression) {
     BaseType bigint = new BaseType(20, "pg_catalog", "int8", false, false, "bigint", null);

@@ -4,8 +4,8 @@ import io.pagekeel.internal.contract.Consistency;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.NamePattern;
 import io.pagekeel.internal.endpoint.dataset.DatasetSpec;
+import io.pagekeel.internal.endpoint.dataset.Masking;
 import io.pagekeel.internal.endpoint.group.GroupSpec;
-import io.pagekeel.internal.postgres.keyset.Expression;
 import io.pagekeel.internal.postgres.keyset.Operator;
 import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.config.setting.Setting;
@@ -49,7 +49,7 @@ public final class DatasetConfig {
   }
 
   static GroupSpec readGroup(
-      String name, Setting dataset, Setting databases, ClientsConfig clients) {
+      String name, Setting dataset, Setting databases, ClientsConfig clients, Masking secret) {
     if (name.length() > GroupSpec.MAX_NAME_LENGTH) {
       throw dataset.error(
           "has too long a name for a group",
@@ -59,7 +59,6 @@ public final class DatasetConfig {
         "is for a single table, and \"tables\" makes this dataset a group",
         "table",
         "columns",
-        "where",
         "order",
         "key",
         "filters",
@@ -71,12 +70,20 @@ public final class DatasetConfig {
     if (tables.isEmpty()) {
       throw dataset.get("tables").error("is empty", "List patterns such as public.*.");
     }
-    DatasetSpec shared = read(name, dataset, databases, clients, "", changes(dataset, ""));
+    DatasetSpec shared =
+        read(
+            name,
+            dataset,
+            databases,
+            clients,
+            "",
+            changes(dataset, ""),
+            new DatasetSpec.Subset(null, List.of(), secret));
     return new GroupSpec(
         shared,
         tables,
         patterns(dataset.get("except")),
-        columnPatterns(dataset.get("exclude")),
+        SubsetConfig.ofGroup(dataset),
         dataset.get("changed_at").names());
   }
 
@@ -84,13 +91,8 @@ public final class DatasetConfig {
     return list.items().stream().flatMap(item -> item.as(Parsers::tablePatterns).stream()).toList();
   }
 
-  private static List<NamePattern> columnPatterns(Setting list) {
-    return list.items().stream()
-        .flatMap(item -> item.as(Parsers::columnPatterns).stream())
-        .toList();
-  }
-
-  static DatasetSpec read(String name, Setting dataset, Setting databases, ClientsConfig clients) {
+  static DatasetSpec read(
+      String name, Setting dataset, Setting databases, ClientsConfig clients, Masking secret) {
     dataset.refuse("has no effect without \"tables\"", "except");
     Setting stamp = dataset.get("changed_at");
     if (!stamp.isSet()) {
@@ -102,7 +104,8 @@ public final class DatasetConfig {
         databases,
         clients,
         dataset.get("table").text(),
-        stamp.isSet() ? changes(dataset, stamp.text()) : null);
+        stamp.isSet() ? changes(dataset, stamp.text()) : null,
+        SubsetConfig.ofTable(dataset, secret));
   }
 
   private static DatasetSpec.Changes changes(Setting dataset, String column) {
@@ -118,7 +121,8 @@ public final class DatasetConfig {
       Setting databases,
       ClientsConfig clients,
       String table,
-      DatasetSpec.@Nullable Changes changes) {
+      DatasetSpec.@Nullable Changes changes,
+      DatasetSpec.Subset subset) {
     Map<String, DatasetSpec.Filter> filters = new LinkedHashMap<>();
     dataset
         .get("filters")
@@ -139,9 +143,7 @@ public final class DatasetConfig {
         table,
         dataset.get("description").optionalText(),
         dataset.get("columns").names(),
-        new DatasetSpec.Subset(
-            dataset.get("where").optional(Expression::parse).orElse(null),
-            dataset.get("exclude").names()),
+        subset,
         dataset.get("order").names(),
         dataset.get("key").names(),
         tenancy(dataset),

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.pagekeel.internal.endpoint.EndpointSettings;
 import io.pagekeel.internal.endpoint.dataset.DatasetSpec;
+import io.pagekeel.internal.endpoint.dataset.Masking;
 import io.pagekeel.internal.endpoint.group.GroupSpec;
 import io.pagekeel.internal.endpoint.http.ListenerSettings;
 import io.pagekeel.internal.endpoint.http.Tls;
+import io.pagekeel.internal.endpoint.keys.KeyRing;
 import io.pagekeel.internal.endpoint.tools.DatasetTools;
 import io.pagekeel.internal.postgres.connection.DatabaseUrl;
 import io.pagekeel.internal.starter.config.setting.Parsers;
@@ -105,14 +107,15 @@ public final class EndpointConfig {
   public EndpointSettings settings(Collection<String> names) {
     List<DatasetSpec> specs = new ArrayList<>();
     List<GroupSpec> groups = new ArrayList<>();
+    Masking secret = new Masking(Map.of(), new KeyRing(home)::maskSecret);
     datasets
         .entries()
         .forEach(
             (name, dataset) -> {
               if (names.contains(name) && DatasetConfig.isGroup(dataset)) {
-                groups.add(DatasetConfig.readGroup(name, dataset, databases, clients));
+                groups.add(DatasetConfig.readGroup(name, dataset, databases, clients, secret));
               } else if (names.contains(name)) {
-                specs.add(DatasetConfig.read(name, dataset, databases, clients));
+                specs.add(DatasetConfig.read(name, dataset, databases, clients, secret));
               }
             });
     groups.forEach(this::refuseNamesOfMembers);

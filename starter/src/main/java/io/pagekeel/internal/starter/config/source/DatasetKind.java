@@ -177,6 +177,7 @@ public final class DatasetKind implements SourceKind {
     }
     Supplier<Setting> dataset = parameters::dataset;
     definition.add("its dataset", () -> dataset.get().values(DEFINING_KEYS));
+    definition.add("its dataset's masks", () -> dataset.get().values("mask"));
     definition.add("its dataset's row_security", () -> dataset.get().values("row_security"));
     definition.add(
         "its tenant or environment",

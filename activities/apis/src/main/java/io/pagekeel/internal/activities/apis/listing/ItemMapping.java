@@ -117,7 +117,8 @@ public record ItemMapping(JsonPointer id, Map<String, Mapped> columns, boolean h
   }
 
   private static TableLayout layout(List<TableLayout.Shape> columns, List<String> key) {
-    return new TableLayout(columns, key, List.of(), List.of(), true, null, null, null, null, null);
+    return new TableLayout(
+        columns, key, List.of(), List.of(), true, null, null, null, null, null, null);
   }
 
   List<Scope.Field> fields() {

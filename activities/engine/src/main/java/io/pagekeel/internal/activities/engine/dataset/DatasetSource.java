@@ -13,6 +13,7 @@ import io.pagekeel.internal.activities.engine.source.RowLookup;
 import io.pagekeel.internal.activities.engine.source.SnapshotSource;
 import io.pagekeel.internal.activities.engine.source.Source;
 import io.pagekeel.internal.contract.BarrierStatus;
+import io.pagekeel.internal.contract.BrokenKeys;
 import io.pagekeel.internal.contract.BulkArguments;
 import io.pagekeel.internal.contract.BulkTools;
 import io.pagekeel.internal.contract.DatasetRequest;
@@ -220,6 +221,16 @@ public record DatasetSource(
             request(ReadMode.BY_KEY),
             new BulkArguments.HashKeys(capacity),
             InvertibleBloomFilter.class);
+  }
+
+  /** Takes whether to look at the keys that point to tables outside the group. */
+  public BrokenKeys brokenKeys(boolean withTablesLeftOut) {
+    return calls()
+        .ask(
+            BulkTools.BROKEN_KEYS,
+            request(ReadMode.AS_ORDERED),
+            new BulkArguments.BrokenKeys(withTablesLeftOut),
+            BrokenKeys.class);
   }
 
   /** The dataset of one table of this group. */

@@ -147,6 +147,9 @@ record NextPassRule(SingleJob job, Function<Scope, PageConsumer.Target> prepare)
       // An API has no table and no filters. Its request says which items it has.
       return Digests.id(lineage, scope.conditions());
     }
+    if (layout.masks() != null) {
+      lineage = Digests.id(lineage, layout.masks());
+    }
     return layout.where() == null ? lineage : Digests.id(lineage, layout.where().expression());
   }
 }

@@ -20,9 +20,9 @@ public final class VolatileWhereCheck {
     String problem = "\"where\" is not immutable, since " + where.unsteady();
     if (!allowed) {
       throw ErrorCode.INVALID_CONFIGURATION.error(
-          problem + ", and such rows may go only into files",
+          problem + ", and such rows may go only into files and mirrors",
           "Compare columns with constants of their own type, as in created_at >= '2026-01-01'. For"
-              + " a window that moves, give the job a filter with {date}.");
+              + " a window that moves, use \"mode: mirror\".");
     }
     return Optional.of(
         problem

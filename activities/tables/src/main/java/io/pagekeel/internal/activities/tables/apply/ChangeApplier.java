@@ -10,6 +10,7 @@ import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.write.BadRowFinder;
 import io.pagekeel.internal.activities.tables.write.TableTraits;
 import io.pagekeel.internal.contract.Cancellation;
+import io.pagekeel.internal.postgres.catalogue.ForeignKey;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -6,6 +6,7 @@ import com.google.common.graph.GraphBuilder;
 import com.google.common.graph.Graphs;
 import com.google.common.graph.MutableGraph;
 import com.google.common.graph.Traverser;
+import io.pagekeel.internal.postgres.catalogue.ForeignKey;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

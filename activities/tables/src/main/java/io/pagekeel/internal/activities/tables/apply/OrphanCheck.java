@@ -3,6 +3,7 @@ package io.pagekeel.internal.activities.tables.apply;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Multimap;
 import io.pagekeel.internal.contract.ErrorCode;
+import io.pagekeel.internal.postgres.catalogue.ForeignKey;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.pagekeel.internal.activities.tables.write.BadRowFinder;
 import io.pagekeel.internal.activities.tables.write.TableMapping;
 import io.pagekeel.internal.postgres.catalogue.Column;
+import io.pagekeel.internal.postgres.catalogue.ForeignKey;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,7 +1,7 @@
 package io.pagekeel.internal.activities.tables.group;
 
-import io.pagekeel.internal.activities.tables.apply.ForeignKey;
 import io.pagekeel.internal.activities.tables.schema.SchemaStatement;
+import io.pagekeel.internal.postgres.catalogue.ForeignKey;
 import io.pagekeel.internal.workflows.TableStatus;
 import java.util.List;
 

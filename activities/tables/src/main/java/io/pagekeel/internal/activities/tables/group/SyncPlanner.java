@@ -8,8 +8,6 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
-import io.pagekeel.internal.activities.engine.job.VolatileWhereCheck;
-import io.pagekeel.internal.activities.tables.apply.ForeignKey;
 import io.pagekeel.internal.activities.tables.apply.ForeignKeyGraph;
 import io.pagekeel.internal.activities.tables.write.TargetTable;
 import io.pagekeel.internal.activities.tables.write.TargetWhere;
@@ -17,8 +15,9 @@ import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.ReadMode;
-import io.pagekeel.internal.contract.Scope;
 import io.pagekeel.internal.contract.SourceTables;
+import io.pagekeel.internal.contract.TableLayout;
+import io.pagekeel.internal.postgres.catalogue.ForeignKey;
 import io.pagekeel.internal.postgres.catalogue.Servers;
 import io.pagekeel.internal.postgres.database.Sql;
 import io.pagekeel.internal.workflows.StartRequest;
@@ -88,7 +87,7 @@ final class SyncPlanner {
                 groupingBy(
                     TableStatus.Member::target, mapping(TableStatus.Member::table, toList())));
     TableSyncPlanner outliner =
-        new TableSyncPlanner(group, source, schema, start, sourcesByTarget.keySet());
+        new TableSyncPlanner(group, source, schema, start, sourcesByTarget.keySet(), sameDatabase);
     List<TableSyncPlan> tables =
         SideBySide.map(
             List.copyOf(members.entrySet()),
@@ -270,17 +269,17 @@ final class SyncPlanner {
             Sql.of("select where to_regclass(?) is not null", member.target()).exists(connection));
   }
 
-  /** Only a single dataset has one. It is refused before its copy is made. */
+  /** A {@code where} that the job cannot follow is refused before any copy is made. */
   private void checkWhere() {
-    if (source.tables().stream()
-        .noneMatch(table -> table.dataset().equals(group.source().dataset()))) {
-      return;
-    }
-    Scope scope = group.source().describe(ReadMode.BY_KEY);
-    VolatileWhereCheck.check(scope, false);
-
-    if (settings.compares() || settings.replaces()) {
-      TargetWhere.checkSource(scope.layout());
+    for (SourceTables.Table table : source.tables()) {
+      if (table.sliced()) {
+        TableLayout layout =
+            CopyLayout.of(
+                group, table, group.source().member(table.dataset()).describe(ReadMode.BY_KEY));
+        if (settings.compares() || settings.replaces()) {
+          TargetWhere.checkSource(layout);
+        }
+      }
     }
   }
 }

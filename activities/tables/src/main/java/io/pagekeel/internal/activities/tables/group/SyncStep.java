@@ -197,6 +197,7 @@ final class SyncStep {
       tables.saveProgress();
       return Optional.empty();
     }
+    new SliceCheck(group, status.plan(), tables).run(snapshot);
     List<SyncedTable> toCompare =
         new CopyPublisher(group, status.plan(), snapshot, context, tables.byTarget()).publish();
     if (!toCompare.isEmpty()) {

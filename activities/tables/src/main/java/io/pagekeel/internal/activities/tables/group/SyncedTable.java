@@ -115,6 +115,11 @@ final class SyncedTable {
     return scope;
   }
 
+  /** Call {@link #scope} first. */
+  TableLayout layout() {
+    return CopyLayout.of(group, plan.source(), requireNonNull(scope));
+  }
+
   /** Saves a call where a plan has shown the scope already. */
   void knows(Scope described) {
     scope = described;
@@ -131,12 +136,11 @@ final class SyncedTable {
             ? TargetUse.REPLACE_IN_PLACE
             : group.settings().mirrors() ? TargetUse.REPAIR : TargetUse.UPSERT;
     if (isNew()) {
-      use.checkSource(described.layout());
-      return TableMapping.of(connection, staged.rows(), described.layout(), TargetUse.APPEND)
+      use.checkSource(layout());
+      return TableMapping.of(connection, staged.rows(), layout(), TargetUse.APPEND)
           .reachingItsTypes(connection);
     }
-    TableLayout layout =
-        plan.change().awaitsKey() ? described.layout().withoutKey() : described.layout();
+    TableLayout layout = plan.change().awaitsKey() ? layout().withoutKey() : layout();
     TableMapping mapping =
         TableMapping.of(connection, target(), layout, use).reachingItsTypes(connection);
     TargetTable.refuseOwnSource(connection, mapping, described, deletes());

@@ -13,12 +13,14 @@ import io.pagekeel.internal.activities.tables.schema.CopyFingerprint;
 import io.pagekeel.internal.activities.tables.schema.CopyRecord;
 import io.pagekeel.internal.activities.tables.write.RefusedRows;
 import io.pagekeel.internal.activities.tables.write.TableMapping;
+import io.pagekeel.internal.activities.tables.write.UnmaskedRows;
 import io.pagekeel.internal.activities.tables.write.WriteMode;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.Key;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.RowChangeCount;
 import io.pagekeel.internal.contract.SourceSnapshot;
+import io.pagekeel.internal.contract.TableLayout;
 import io.pagekeel.internal.postgres.catalogue.Catalogue;
 import io.pagekeel.internal.postgres.catalogue.RelationVersion;
 import io.pagekeel.internal.postgres.database.Sql;
@@ -138,13 +140,15 @@ final class TablePublisher {
         table.fingerprint(connection, mapping, table.deletes() && !progress.byStamps);
     fingerprint = now;
     boolean isExplained = isDisturbed || outcome.altered() > 0;
-    if (now.contents() == null || isExplained) {
-      return;
-    }
-    long setAside = table.ledger.held(connection).heldBy(progress.id);
     try {
-      new RowCountCheck(connection, mapping)
-          .require(now.contents().rows(), requireNonNull(progress.sourceRows), setAside);
+      if (progress.holdsAllRows && !table.deletes()) {
+        UnmaskedRows.refuse(connection, mapping);
+      }
+      if (now.contents() != null && !isExplained) {
+        long setAside = table.ledger.held(connection).heldBy(progress.id);
+        new RowCountCheck(connection, mapping)
+            .require(now.contents().rows(), requireNonNull(progress.sourceRows), setAside);
+      }
     } catch (PagekeelException e) {
       throw new TableFailure(table.target(), e);
     }
@@ -199,10 +203,10 @@ final class TablePublisher {
               true,
               null,
               null);
+      table.scope();
+      TableLayout layout = table.layout();
       boolean hasOtherJobsRows =
-          !table.scope().layout().tenancy().isEmpty()
-              || !table.scope().layout().filters().isEmpty()
-              || table.scope().layout().where() != null;
+          !layout.tenancy().isEmpty() || !layout.filters().isEmpty() || layout.where() != null;
       CopyFingerprint whole =
           CopyFingerprint.read(connection, table.target(), null, group.settings().mirrors());
       fingerprint = new CopyFingerprint(whole.definition(), whole.contents(), !hasOtherJobsRows);

@@ -11,6 +11,7 @@ import io.pagekeel.internal.activities.tables.schema.NewCopy;
 import io.pagekeel.internal.activities.tables.write.WithheldColumns;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.ErrorReply;
+import io.pagekeel.internal.contract.NamePattern;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.SourceTables;
 import io.pagekeel.internal.postgres.catalogue.Catalogue;
@@ -26,6 +27,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,7 @@ final class TableSyncPlanner {
   private final TableGroupJob group;
   private final GroupSettings settings;
   private final String sourceDatabase;
+  private final boolean sameDatabase;
   private final CopyTypes types;
   private final StartRequest start;
   private final Map<String, Relation> existing;
@@ -53,11 +56,13 @@ final class TableSyncPlanner {
       SourceTables source,
       @Nullable String schema,
       StartRequest start,
-      Set<String> targets) {
+      Set<String> targets,
+      boolean sameDatabase) {
+    this.sameDatabase = sameDatabase;
     this.group = group;
     this.settings = group.settings();
     this.sourceDatabase = source.server().database();
-    this.types = new CopyTypes(source.types(), schema);
+    this.types = new CopyTypes(source, schema);
     this.start = start;
     this.existing = group.transact(connection -> Catalogue.readAll(connection, targets));
     this.records =
@@ -103,6 +108,10 @@ final class TableSyncPlanner {
       throws SQLException {
     Copy copy = find(connection, member);
     CopyRecord record = copy.record();
+    Optional.ofNullable(record)
+        .or(() -> recordUnderAnyName(table))
+        .ifPresent(last -> RenamedColumnCheck.run(table, last));
+    refuseLargeObjects(table);
     boolean known = record != null && record.owned();
     if (known) {
       knewAnyCopy = true;
@@ -149,6 +158,32 @@ final class TableSyncPlanner {
         copy.empty(),
         owned,
         null);
+  }
+
+  private Optional<CopyRecord> recordUnderAnyName(SourceTables.Table table) {
+    return records.values().stream()
+        .filter(
+            record ->
+                record.sourceDatabase().equals(sourceDatabase) && record.sourceOid() == table.oid())
+        .findAny();
+  }
+
+  /** In another database, those values would point to nothing, or to other objects. */
+  private void refuseLargeObjects(SourceTables.Table table) {
+    if (sameDatabase || table.largeObjects().isEmpty()) {
+      return;
+    }
+    String column = table.qualifiedName() + "." + NamePattern.exactly(table.largeObjects().get(0));
+    throw ErrorCode.INVALID_CONFIGURATION.error(
+        "the values of "
+            + Sql.identifiers(table.largeObjects())
+            + " in "
+            + table.qualifiedName()
+            + " point to large objects, which are not copied",
+        "Leave that out with --exclude "
+            + column
+            + " (\"exclude\"). To copy the contents, mirror a view that has lo_get(column) in its"
+            + " place.");
   }
 
   private Copy find(Connection connection, TableStatus.Member member) throws SQLException {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Both sides' values in the columns in which rows differ, for the report. */
 record DifferingValues(ComparisonContext context) {
   private static final int MAX_CHARACTERS = 1000;
+  private static final String MASKED = "(masked)";
 
   /** The source's rows must be staged, and the target's not yet repaired. */
   void keep(Connection connection, List<DifferenceStore.Difference> found) throws SQLException {
@@ -54,7 +55,10 @@ record DifferingValues(ComparisonContext context) {
           ObjectNode json = Json.MAPPER.createObjectNode();
           for (int i = 0; i < columns.size(); i++) {
             if (difference.columns().contains(columns.get(i).name())) {
-              json.set(columns.get(i).name(), pair(inSource.get(i), inTarget.get(i)));
+              String name = columns.get(i).name();
+              // The target may hold the value that the mask hides.
+              boolean isMasked = target.layout().maskedColumns().containsKey(name);
+              json.set(name, pair(inSource.get(i), isMasked ? MASKED : inTarget.get(i)));
             }
           }
           values.put(difference.key(), Json.write(json));

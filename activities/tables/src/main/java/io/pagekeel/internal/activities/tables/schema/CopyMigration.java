@@ -122,17 +122,6 @@ public final class CopyMigration {
   }
 
   private void add(SourceTables.Field field) throws SQLException {
-    Optional<String> formerName =
-        record == null ? Optional.empty() : record.withheldAs(source, field);
-    if (formerName.isPresent()) {
-      mismatches.add(
-          "the source's column "
-              + Sql.identifier(field.name())
-              + " was left out under its former name, "
-              + Sql.identifier(formerName.get()));
-      mismatches.remark(
-          "To keep that column out, run nothing, and add its new name to \"exclude\" (--exclude).");
-    }
     needsComparison = true;
     alter(
         "ADD COLUMN "
@@ -151,6 +140,7 @@ public final class CopyMigration {
           .follow(field, own, was.orElseThrow(), source.key().contains(field.name()));
     } else {
       types.followLabels(connection, field, own, steps);
+      new CompositeMigration(connection, types, steps).follow(field.type(), own.base().spelling());
     }
     if (was.isPresent() && was.get().source().notNull() && !field.notNull() && !own.nullable()) {
       keys.allowNull(own, field.name());

@@ -9,6 +9,7 @@ import io.pagekeel.internal.contract.SourceBaseline;
 import io.pagekeel.internal.contract.SourceTables;
 import io.pagekeel.internal.postgres.catalogue.Relation;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -135,15 +136,25 @@ public record CopyRecord(
     return source.withheld().equals(requireNonNullElse(withheld, Map.of()));
   }
 
-  /** The name under which the source withheld this column, if that was another name. */
-  Optional<String> withheldAs(SourceTables.Table source, SourceTables.Field field) {
-    if (withheld == null || source.oid() == 0 || source.oid() != sourceOid) {
+  /**
+   * The name under which the source left this column out or masked it, if it no longer does, and
+   * the column or its table has been renamed.
+   */
+  public Optional<String> hiddenAs(SourceTables.Table source, SourceTables.Field field) {
+    if (field.mask() != null || source.oid() == 0 || source.oid() != sourceOid) {
       return Optional.empty();
     }
-    return withheld.keySet().stream()
+    Map<String, Integer> hidden = new HashMap<>(requireNonNullElse(withheld, Map.of()));
+    columns.stream()
+        .map(Pair::source)
+        .filter(was -> was.mask() != null)
+        .forEach(was -> hidden.put(was.name(), was.number()));
+    boolean tableIsRenamed = !source.qualifiedName().equals(sourceTable);
+    return hidden.keySet().stream()
         .filter(
             name ->
-                Objects.equals(withheld.get(name), field.number()) && !name.equals(field.name()))
+                Objects.equals(hidden.get(name), field.number())
+                    && (tableIsRenamed || !name.equals(field.name())))
         .findAny();
   }
 }

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pagekeel.internal.activities.tables.write.TableDefinition;
 import io.pagekeel.internal.activities.tables.write.TypeCompatibility;
+import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.SourceTables;
+import io.pagekeel.internal.postgres.catalogue.Collations;
 import io.pagekeel.internal.postgres.catalogue.Column;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.sql.Connection;
@@ -14,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +45,7 @@ public final class CopyTypes {
           .formatted(LABELS);
 
   private final Map<Long, SourceTables.UserType> userTypes = new HashMap<>();
+  private final SourceTables source;
   private final @Nullable String schema;
 
   /** Whether the target has a type that is no enum or domain, by its spelling. */
@@ -56,16 +60,49 @@ public final class CopyTypes {
   private record Beneath(String spelling, String arrays, @Nullable EnumLabels labels) {}
 
   /** Takes the schema for every enum and domain, or null for each one's own. */
-  public CopyTypes(List<SourceTables.UserType> types, @Nullable String schema) {
-    types.forEach(type -> userTypes.put(type.oid(), type));
+  public CopyTypes(SourceTables source, @Nullable String schema) {
+    this.source = source;
+    source.types().forEach(type -> userTypes.put(type.oid(), type));
     this.schema = schema;
   }
 
-  /** A column's type, with its collation if the target has that. */
+  /** A column's type, with its collation. */
   String typeOf(Connection connection, SourceTables.Field field, SchemaSteps steps)
       throws SQLException {
-    return TableDefinition.collated(
-        connection, spell(connection, field.type(), steps), field.collation());
+    String type = spell(connection, field.type(), steps);
+    return field.collation().isEmpty()
+        ? type
+        : type + " COLLATE " + collation(connection, field.collation(), steps);
+  }
+
+  private String collation(Connection connection, String name, SchemaSteps steps)
+      throws SQLException {
+    String wanted = requireNonNull(source.collations().get(name));
+    String create = "CREATE COLLATION IF NOT EXISTS " + Sql.identifier(name) + " (" + wanted + ")";
+    Optional<String> existing = Collations.options(connection, name);
+    if (existing.isEmpty()) {
+      steps.addShared(create);
+    } else if (!existing.get().equals(wanted) && !isBuiltIn(connection, name)) {
+      throw ErrorCode.TARGET_MISMATCH.error(
+          "the target's collation "
+              + Sql.identifier(name)
+              + " is not defined as the source's, so text would compare differently",
+          "Run: ALTER COLLATION "
+              + Sql.identifier(name)
+              + " RENAME TO "
+              + Sql.identifier(name + "_former")
+              + "; then run the job again.");
+    }
+    return Sql.identifier(name);
+  }
+
+  /** Versions of PostgreSQL spell the locales of their own collations differently. */
+  private static boolean isBuiltIn(Connection connection, String collation) throws SQLException {
+    return Sql.of(
+            "select from pg_collation where collname = ? and collnamespace ="
+                + " 'pg_catalog'::regnamespace",
+            collation)
+        .exists(connection);
   }
 
   String spell(Connection connection, SourceTables.Type type, SchemaSteps steps)
@@ -74,16 +111,73 @@ public final class CopyTypes {
       return userType(connection, find(type), steps) + (type.array() ? "[]" : "");
     }
     if (exists(connection, type.spelling())) {
+      new CompositeMigration(connection, this, steps).follow(type, type.spelling());
       return type.spelling();
     }
-    String text = textFor(type.spelling());
-    steps.note(
-        "the target database has no type "
-            + type.spelling()
-            + ", so "
-            + text
-            + " takes its place, which loses nothing");
-    return text;
+    Optional<String> elsewhere = inInstalledExtension(connection, type.spelling());
+    if (elsewhere.isEmpty()) {
+      create(connection, type.spelling(), steps);
+    }
+    return elsewhere.orElse(type.spelling());
+  }
+
+  /** The type's name in the target, if that has its extension in another schema. */
+  private Optional<String> inInstalledExtension(Connection connection, String spelling)
+      throws SQLException {
+    SourceTables.OtherType type = source.otherTypes().get(spelling);
+    if (type == null || type.extension() == null) {
+      return Optional.empty();
+    }
+    String unqualified = spelling.replaceFirst("^(\"([^\"]|\"\")*\"|[^.]*)\\.", "");
+    return Sql.of(
+            "select extnamespace::regnamespace::text from pg_extension where extname = ?",
+            type.extension())
+        .first(connection, row -> row.getString(1) + "." + unqualified);
+  }
+
+  /** Any other type in its place would compare differently. */
+  private void create(Connection connection, String spelling, SchemaSteps steps)
+      throws SQLException {
+    SourceTables.OtherType type = source.otherTypes().get(spelling);
+    if (type == null
+        || !TypeCompatibility.isTypeName(spelling)
+        || (type.extension() == null && type.attributes().isEmpty() && type.subtype() == null)) {
+      throw ErrorCode.TARGET_MISMATCH.error(
+          "the target database has no type " + spelling + ", and Pagekeel cannot make it",
+          "Create it as pg_dump --schema-only of the source does, or use --full-schema"
+              + " (\"full_schema: true\"). Or leave its columns out with --exclude.");
+    }
+    TableDefinition.createSchema(connection, type.schema()).ifPresent(steps::addShared);
+    steps.addShared(creation(connection, type, steps));
+    if (type.extension() == null) {
+      steps.addShared(TableDefinition.markType(type.name()));
+    }
+  }
+
+  private String creation(Connection connection, SourceTables.OtherType type, SchemaSteps steps)
+      throws SQLException {
+    if (type.extension() != null) {
+      return "CREATE EXTENSION "
+          + Sql.identifier(type.extension())
+          + " SCHEMA "
+          + Sql.identifier(type.schema())
+          + " CASCADE";
+    }
+    SourceTables.Field subtype = type.subtype();
+    if (subtype != null) {
+      String order =
+          subtype.collation().isEmpty()
+              ? ""
+              : ", COLLATION = " + collation(connection, subtype.collation(), steps);
+      return "CREATE TYPE %s AS RANGE (SUBTYPE = %s, MULTIRANGE_TYPE_NAME = %s%s)"
+          .formatted(
+              type.name(), spell(connection, subtype.type(), steps), type.multirange(), order);
+    }
+    StringJoiner attributes = new StringJoiner(", ");
+    for (SourceTables.Field attribute : type.attributes()) {
+      attributes.add(Sql.identifier(attribute.name()) + " " + typeOf(connection, attribute, steps));
+    }
+    return "CREATE TYPE " + type.name() + " AS (" + attributes + ")";
   }
 
   /** A type that the target has now, and that takes the same values. For an enum it is text. */
@@ -158,13 +252,22 @@ public final class CopyTypes {
     if (base != null && isSame(connection, own, plainInTarget(connection, base))) {
       return name;
     }
-    String substitute = base == null ? "text" : spell(connection, base, steps);
+    if (base == null) {
+      throw ErrorCode.TARGET_MISMATCH.error(
+          "the target's type " + name + " is no enum, as the source's is",
+          "Run: ALTER TYPE "
+              + name
+              + " RENAME TO "
+              + Sql.identifier(type.name() + "_former")
+              + "; then run the job again.");
+    }
+    String substitute = spell(connection, base, steps);
     steps.note(
         "the target's type "
             + name
             + " is not defined as the source's, so "
             + substitute
-            + " takes its place, which loses nothing");
+            + ", which lies beneath that, takes its place");
     return substitute;
   }
 
@@ -196,6 +299,12 @@ public final class CopyTypes {
     }
     SourceTables.Type base = find(type).base();
     return base == null ? Optional.of(find(type)) : enumBeneath(base);
+  }
+
+  /** The composite type that a type of the source is, or is a domain over or an array of. */
+  Optional<SourceTables.OtherType> compositeBeneath(SourceTables.Type type) {
+    return Optional.ofNullable(source.otherTypes().get(type.plain()))
+        .filter(other -> other.extension() == null && !other.attributes().isEmpty());
   }
 
   /**

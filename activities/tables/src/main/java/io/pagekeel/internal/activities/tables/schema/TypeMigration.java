@@ -24,6 +24,9 @@ record TypeMigration(
   void follow(SourceTables.Field field, Column own, CopyRecord.Pair was, boolean isInKey)
       throws SQLException {
     SourceTables.Type old = was.source().type();
+    if (new CompositeMigration(connection, types, steps).followsRename(old, field.type(), own)) {
+      return;
+    }
     boolean changedByHand = !own.declaredType().equals(was.type());
     if (changedByHand
         || types.isRebuiltEnum(connection, old, field.type(), own)

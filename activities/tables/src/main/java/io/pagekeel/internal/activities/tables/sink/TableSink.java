@@ -13,6 +13,7 @@ import io.pagekeel.internal.activities.tables.write.TargetChangeDetector;
 import io.pagekeel.internal.activities.tables.write.TargetRowSecurity;
 import io.pagekeel.internal.activities.tables.write.TargetTable;
 import io.pagekeel.internal.activities.tables.write.TargetUse;
+import io.pagekeel.internal.activities.tables.write.UnmaskedRows;
 import io.pagekeel.internal.activities.tables.write.WithheldColumns;
 import io.pagekeel.internal.activities.tables.write.WriteMode;
 import io.pagekeel.internal.activities.tables.write.WritePolicy;
@@ -243,6 +244,9 @@ public final class TableSink implements Sink {
               PageWriter writer = writer(connection, pass);
               long delivered = totals.rows() - held.heldBy(pass.id());
               writer.triggerDeletes().refuseLoss(delivered);
+              if (!pass.buildsOnWatermark() && pass.layout().masks() != null) {
+                UnmaskedRows.refuse(connection, target(connection, pass));
+              }
               TargetSample.Tally own =
                   writer
                       .watch()

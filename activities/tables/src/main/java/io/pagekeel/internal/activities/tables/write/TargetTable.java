@@ -7,6 +7,7 @@ import io.pagekeel.internal.contract.NamePattern;
 import io.pagekeel.internal.contract.Scope;
 import io.pagekeel.internal.contract.SourceFingerprint;
 import io.pagekeel.internal.contract.TableLayout;
+import io.pagekeel.internal.postgres.catalogue.Collations;
 import io.pagekeel.internal.postgres.catalogue.Servers;
 import io.pagekeel.internal.postgres.database.Database;
 import io.pagekeel.internal.postgres.database.Sql;
@@ -132,6 +133,8 @@ public final class TargetTable {
     List<TableDefinition.ColumnDefinition> columns = new ArrayList<>();
     for (TableLayout.Shape column : layout.columns()) {
       checkLength(column.name());
+      createExtension(connection, column, notes);
+      refuseMissingCollation(connection, column);
       String type = TypeCompatibility.forNewColumn(connection, column);
       if (!column.type().isEmpty() && !type.equals(column.type())) {
         notes.add(
@@ -141,7 +144,8 @@ public final class TargetTable {
                 + Sql.identifier(column.name())
                 + " is "
                 + type
-                + ", which loses nothing");
+                + ", which keeps its values but compares them as "
+                + type);
       }
       columns.add(
           new TableDefinition.ColumnDefinition(
@@ -150,6 +154,55 @@ public final class TargetTable {
               false));
     }
     return new TableDefinition(columns, layout.servesKey() ? layout.key() : List.of());
+  }
+
+  /** For a type that is named after its extension, as citext is. */
+  private static void createExtension(
+      Connection connection, TableLayout.Shape column, List<String> notes) throws SQLException {
+    if (column.builtIn()
+        || column.labels() != null
+        || TypeCompatibility.exists(connection, column.plainType())) {
+      return;
+    }
+    String name = column.plainType().replaceAll("^.*\\.|[(\\[].*$", "");
+    if (!Sql.of(
+            "select from pg_available_extensions where name = ? and installed_version is null",
+            name)
+        .exists(connection)) {
+      return;
+    }
+    String statement = "CREATE EXTENSION " + Sql.identifier(name);
+    try {
+      Sql.of(statement).run(connection);
+    } catch (SQLException e) {
+      throw ErrorCode.TARGET_MISMATCH
+          .error(
+              "the target database has no type "
+                  + column.plainType()
+                  + ", and the role could not create its extension",
+              "As a superuser, run: " + statement + "; then run the job again.")
+          .causedBy(e);
+    }
+    notes.add("created the extension " + name);
+  }
+
+  /** Under any other, values that the source takes for equal would differ. */
+  private static void refuseMissingCollation(Connection connection, TableLayout.Shape column)
+      throws SQLException {
+    if (column.nondeterministic() && Collations.options(connection, column.collation()).isEmpty()) {
+      String name = Sql.identifier(column.collation());
+      throw ErrorCode.TARGET_MISMATCH.error(
+          "the target database has no collation "
+              + name
+              + ", so "
+              + Sql.identifier(column.name())
+              + " would compare differently",
+          "Run: CREATE COLLATION "
+              + name
+              + " (PROVIDER = icu, LOCALE = "
+              + Sql.literal(column.locale())
+              + ", DETERMINISTIC = false); then run the job again.");
+    }
   }
 
   /**

@@ -13,6 +13,7 @@ import io.pagekeel.internal.postgres.keyset.Expression;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
@@ -23,22 +24,41 @@ public final class TargetWhere {
 
   /** Refuses one that no table with the served columns could answer. */
   public static void checkSource(TableLayout layout) {
+    Optional<PagekeelException> obstacle = obstacle(layout);
+    if (obstacle.isPresent()) {
+      throw obstacle.get();
+    }
+  }
+
+  /** Why no table with the served columns could answer it, if that is so. */
+  public static Optional<PagekeelException> obstacle(TableLayout layout) {
     WhereClause where = layout.where();
     if (where == null) {
-      return;
+      return Optional.empty();
     }
     List<String> absent =
         where.columns().stream().filter(column -> !layout.names().contains(column)).toList();
     if (!absent.isEmpty()) {
-      throw inexpressible(
-          Sql.identifiers(absent) + ", which the dataset does not serve",
-          "Serve that too, in \"columns\" or by taking it out of \"exclude\".");
+      return Optional.of(
+          inexpressible(
+              Sql.identifiers(absent) + ", which the dataset does not serve",
+              "Serve that too, in \"columns\" or by taking it out of \"exclude\"."));
+    }
+    List<String> masked =
+        where.columns().stream().filter(layout.maskedColumns()::containsKey).toList();
+    if (!masked.isEmpty()) {
+      return Optional.of(
+          inexpressible(
+              Sql.identifiers(masked) + ", which is masked",
+              "Write it with other columns, or use \"mode: mirror\"."));
     }
     if (where.local() != null) {
-      throw inexpressible(
-          where.local() + ", which the target does not have as the source does",
-          "Write it with the served columns and PostgreSQL's own functions.");
+      return Optional.of(
+          inexpressible(
+              where.local() + ", which the target does not have as the source does",
+              "Write it with the served columns and PostgreSQL's own functions."));
     }
+    return Optional.empty();
   }
 
   private static PagekeelException inexpressible(String what, String nextStep) {

@@ -23,9 +23,11 @@ public final class TypeCompatibility {
 
   private TypeCompatibility() {}
 
-  /** The source's own type if this database has it, and else one that loses nothing. */
+  /**
+   * The source's own type if this database has it, and else one that keeps the text of its values.
+   */
   static String forNewColumn(Connection connection, TableLayout.Shape column) throws SQLException {
-    for (String type : List.of(column.type(), column.builtIn() ? column.plainType() : "")) {
+    for (String type : List.of(column.type(), column.plainType())) {
       if (exists(connection, type)) {
         return type;
       }
@@ -33,10 +35,14 @@ public final class TypeCompatibility {
     return column.plainType().endsWith("[]") ? "text[]" : "text";
   }
 
-  /** It goes into a statement, so it must be a type's name, with no comment or anything else. */
   public static boolean exists(Connection connection, String type) throws SQLException {
-    return type.replaceAll("\"[^\"]*\"", "q").replace(",-", ",").matches("[\\w .,()\\[\\]]+")
+    return isTypeName(type)
         && Sql.of("select where to_regtype(?) is not null", type).exists(connection);
+  }
+
+  /** It goes into a statement, so it must have no comment or anything else. */
+  public static boolean isTypeName(String type) {
+    return type.replaceAll("\"[^\"]*\"", "q").replace(",-", ",").matches("[\\w .,()\\[\\]]+");
   }
 
   /**

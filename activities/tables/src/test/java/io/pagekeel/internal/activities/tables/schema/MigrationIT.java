@@ -255,10 +255,13 @@ class MigrationIT extends MigrationScenario {
     runs();
     db.execute("alter table one rename password_hash to hash");
 
-    stops("target_mismatch");
+    stops("target_mismatch").contains("former name", "--exclude");
     assertThat(warehouse.rows("one")).containsExactly("(1)");
 
-    assertThat(followsAdvice()).contains("former name", "--exclude");
+    serve(everyTable().exclude("*.password_hash", "one.hash"));
+    runs();
+    assertThat(warehouse.rows("one")).containsExactly("(1)");
+    serve(everyTable().exclude("*.password_hash"));
     runs();
     assertThat(warehouse.rows("one")).containsExactly("(1,secret)");
   }

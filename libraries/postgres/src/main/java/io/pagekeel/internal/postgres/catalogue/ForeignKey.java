@@ -1,4 +1,4 @@
-package io.pagekeel.internal.activities.tables.apply;
+package io.pagekeel.internal.postgres.catalogue;
 
 import static java.util.stream.Collectors.joining;
 
@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * A foreign key of the target database. That of a partition counts as its partitioned table's.
+ * A foreign key. That of a partition counts as its partitioned table's.
  *
  * @param holder the table or partition that has it
  * @param bound true of those of the child's rows that belong in the holder
@@ -74,17 +74,17 @@ public record ForeignKey(
   }
 
   /** Whether deleting a parent deletes or changes its children. Otherwise they block it. */
-  boolean cascades() {
+  public boolean cascades() {
     return onDelete != 'a' && onDelete != 'r';
   }
 
   /** Whether it lets one statement delete a parent and add it again. */
-  boolean looksOnlyAtTheEnd() {
+  public boolean looksOnlyAtTheEnd() {
     return onDelete == 'a';
   }
 
   /** True where the row {@code childAlias} points to the row {@code parentAlias}. */
-  String joins(String childAlias, String parentAlias) {
+  public String joins(String childAlias, String parentAlias) {
     return IntStream.range(0, columns.size())
         .mapToObj(
             i ->
@@ -99,14 +99,14 @@ public record ForeignKey(
   }
 
   /** True where the row {@code alias} has to have a parent. */
-  String points(String alias) {
+  public String points(String alias) {
     return columns.stream()
         .map(column -> alias + "." + Sql.identifier(column) + " is not null")
         .collect(joining(" and "));
   }
 
   /** Selects from the child's rows that have no parent, which are {@code t}. */
-  Sql orphans(String what) {
+  public Sql orphans(String what) {
     return Sql.format(
         "select %s from %s t where %s and not exists (select from %s p where %s)",
         what, holder, points("t"), parent, joins("t", "p"));
