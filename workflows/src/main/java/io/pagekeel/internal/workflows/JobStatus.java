@@ -129,17 +129,22 @@ public record JobStatus(
         trace);
   }
 
-  /** Whether it completed, and yet the sink is known not to hold every row as the source does. */
+  /**
+   * Whether it completed, and yet the sink is known not to hold every row or definition as the
+   * source does.
+   */
   public boolean leavesDifferences() {
     if (state != JobState.COMPLETED || last == null) {
       return false;
     }
-    return last.rejected() > 0 || last.remainingDifferences() > 0;
+    return last.rejected() > 0 || last.remainingDifferences() > 0 || last.schemaDifferences() > 0;
   }
 
   /** Those that this run has left, once it has completed. */
   public long remainingDifferences() {
-    return state == JobState.COMPLETED && last != null ? last.remainingDifferences() : 0;
+    return state == JobState.COMPLETED && last != null
+        ? last.remainingDifferences() + last.schemaDifferences()
+        : 0;
   }
 
   /** The latest date of this run, if the job uses {@code {date}}. */

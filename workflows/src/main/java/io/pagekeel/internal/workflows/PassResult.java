@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param backlog what the other dates of a job that uses {@code {date}} still need, if anything
  * @param asOf the instant that every row is of, if there is one
  * @param snapshotsLost how often it had to go on under another snapshot
+ * @param schemaDifferences how many of the source's definitions a copy with the full schema could
+ *     not follow
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record PassResult(
@@ -32,7 +34,8 @@ public record PassResult(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Remarks remarks,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Backlog backlog,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String asOf,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int snapshotsLost) {
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int snapshotsLost,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int schemaDifferences) {
   public PassResult(
       String at,
       @Nullable String watermark,
@@ -43,7 +46,19 @@ public record PassResult(
       @Nullable String file,
       @Nullable Remarks remarks,
       @Nullable Backlog backlog) {
-    this(at, watermark, differences, altered, leftAlone, rejected, file, remarks, backlog, null, 0);
+    this(
+        at,
+        watermark,
+        differences,
+        altered,
+        leftAlone,
+        rejected,
+        file,
+        remarks,
+        backlog,
+        null,
+        0,
+        0);
   }
 
   public PassResult(
@@ -95,7 +110,8 @@ public record PassResult(
         remarks,
         backlog,
         asOf,
-        snapshotsLost);
+        snapshotsLost,
+        schemaDifferences);
   }
 
   public PassResult publishedAs(String name) {
@@ -110,7 +126,8 @@ public record PassResult(
         remarks,
         backlog,
         asOf,
-        snapshotsLost);
+        snapshotsLost,
+        schemaDifferences);
   }
 
   public PassResult leaving(@Nullable Backlog dates) {
@@ -125,7 +142,8 @@ public record PassResult(
         remarks,
         dates,
         asOf,
-        snapshotsLost);
+        snapshotsLost,
+        schemaDifferences);
   }
 
   public PassResult ofInstant(@Nullable String instant, int lost) {
@@ -140,6 +158,23 @@ public record PassResult(
         remarks,
         backlog,
         instant,
-        lost);
+        lost,
+        schemaDifferences);
+  }
+
+  public PassResult withSchemaDifferences(int count) {
+    return new PassResult(
+        at,
+        watermark,
+        differences,
+        altered,
+        leftAlone,
+        rejected,
+        file,
+        remarks,
+        backlog,
+        asOf,
+        snapshotsLost,
+        count);
   }
 }

@@ -160,7 +160,7 @@ public record Selection(
     return conditions.isEmpty() ? null : Sql.join(" and ", conditions);
   }
 
-  /** The dataset's {@code where}, {@code exclude} and {@code mask}, as a scope shows them. */
+  /** The dataset's {@code where}, {@code exclude} and masks, as a scope shows them. */
   private static List<String> subset(Dataset dataset, TableLayout.@Nullable Masks masks) {
     DatasetSpec.Subset subset = dataset.spec().subset();
     List<String> shown = new ArrayList<>();

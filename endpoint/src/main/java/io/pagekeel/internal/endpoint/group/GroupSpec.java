@@ -21,13 +21,15 @@ import java.util.Optional;
  * @param shared what all its tables have in common. Its table and its {@code changed_at} column are
  *     empty
  * @param changedAt a table is stamped by the first of these columns that it has
+ * @param servesSchema whether its clients may read the definitions of its whole database
  */
 public record GroupSpec(
     DatasetSpec shared,
     List<NamePattern> tables,
     List<NamePattern> except,
     GroupRules rules,
-    List<String> changedAt) {
+    List<String> changedAt,
+    boolean servesSchema) {
   /** Leaves room in a tool's name for that of a table. */
   public static final int MAX_NAME_LENGTH = 40;
 

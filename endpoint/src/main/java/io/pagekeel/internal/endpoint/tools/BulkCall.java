@@ -14,6 +14,7 @@ import io.pagekeel.internal.contract.PageFormat;
 import io.pagekeel.internal.contract.RowChangeCount;
 import io.pagekeel.internal.contract.RowFormat;
 import io.pagekeel.internal.contract.Scope;
+import io.pagekeel.internal.contract.SignedAnswer;
 import io.pagekeel.internal.contract.SignedPage;
 import io.pagekeel.internal.contract.SignedPlan;
 import io.pagekeel.internal.contract.SourceSnapshot;
@@ -26,12 +27,17 @@ import io.pagekeel.internal.endpoint.dataset.Query;
 import io.pagekeel.internal.endpoint.dataset.ServedDataset;
 import io.pagekeel.internal.endpoint.group.ServedGroup;
 import io.pagekeel.internal.endpoint.group.TableDescriber;
+import io.pagekeel.internal.endpoint.identity.Identity;
+import io.pagekeel.internal.endpoint.keys.KeyRing;
 import io.pagekeel.internal.endpoint.page.Pager;
 import io.pagekeel.internal.endpoint.page.PlanRequest;
 import io.pagekeel.internal.endpoint.page.UnreachableRowsCheck;
 import io.pagekeel.internal.endpoint.snapshot.HeldSnapshot;
 import io.pagekeel.internal.endpoint.snapshot.HeldSnapshots;
 import io.pagekeel.internal.postgres.database.Database;
+import io.pagekeel.internal.postgres.dump.SchemaReader;
+import io.pagekeel.internal.postgres.dump.SchemaVersion;
+import io.pagekeel.internal.postgres.dump.Sequences;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -48,12 +54,14 @@ final class BulkCall {
 
   private final Datasets datasets;
   private final HeldSnapshots snapshots;
+  private final KeyRing keys;
   private final Call call;
   private final BulkTool tool;
   private final Arguments arguments;
   private final DatasetRequest request;
 
-  BulkCall(Datasets datasets, HeldSnapshots snapshots, Call call) {
+  BulkCall(Datasets datasets, HeldSnapshots snapshots, KeyRing keys, Call call) {
+    this.keys = keys;
     this.snapshots = snapshots;
     this.datasets = datasets;
     this.call = call;
@@ -90,7 +98,7 @@ final class BulkCall {
   ToolResult answer() {
     return switch (tool) {
       case DESCRIBE -> ToolResult.of(describe());
-      case TABLES -> ToolResult.of(tables());
+      case TABLES -> signed(tables());
       case COUNT -> ToolResult.of(Map.of("rows", count(arguments.as(BulkArguments.Count.class))));
       case PLAN -> plan(arguments.as(BulkArguments.PlanPass.class));
       case READ -> page(arguments.as(BulkArguments.ReadPage.class));
@@ -103,8 +111,16 @@ final class BulkCall {
           ToolResult.of(countChanges(arguments.as(BulkArguments.CountChanges.class)));
       case HASH_KEYS -> ToolResult.of(hashKeys(arguments.as(BulkArguments.HashKeys.class)));
       case BROKEN_KEYS -> ToolResult.of(brokenKeys(arguments.as(BulkArguments.BrokenKeys.class)));
+      case SCHEMA -> signed(SchemaReader.read(databaseOfSchema()));
+      case SCHEMA_VERSION -> ToolResult.of(Map.of("version", schemaVersion()));
+      case SEQUENCES -> ToolResult.of(Sequences.read(databaseOfSchema()));
       case RELEASE -> release(arguments.as(BulkArguments.Release.class));
     };
+  }
+
+  private ToolResult signed(Object content) {
+    SignedAnswer answer = SignedAnswer.of(call.requestKey(), content);
+    return ToolResult.signed(answer, keys.signer().sign(answer), ByteBuffer.allocate(0), false);
   }
 
   private Optional<ServedGroup> group() {
@@ -191,6 +207,40 @@ final class BulkCall {
     return group()
         .map(group -> group.brokenKeys(call.caller(), snapshot(), asked.withTablesLeftOut()))
         .orElseGet(() -> new BrokenKeys(List.of()));
+  }
+
+  /**
+   * The definitions cover more than a group's tables, so the operator must have asked for them to
+   * be served.
+   */
+  private Database databaseOfSchema() {
+    Identity caller = call.caller();
+    return group()
+        .filter(
+            group ->
+                group.spec().servesSchema()
+                    && caller.tenant() == null
+                    && caller.environment() == null)
+        .map(ServedGroup::database)
+        .orElseThrow(
+            () ->
+                ErrorCode.INVALID_CONFIGURATION.error(
+                    "dataset "
+                        + Json.write(request.dataset())
+                        + " does not serve its database's schema to client \""
+                        + caller.client()
+                        + "\"",
+                    "At the endpoint, give a dataset with \"tables\" the key \"full_schema: true\"."
+                        + " Read it as a client that has no tenant or environment."));
+  }
+
+  private String schemaVersion() {
+    Database database = databaseOfSchema();
+    HeldSnapshot snapshot = snapshot();
+    Database.Work<String> read = tx -> SchemaVersion.read(tx.connection());
+    return snapshot == null
+        ? database.transact(Database.Session.PLAIN, read)
+        : snapshot.transact(Database.Session.PLAIN, /* readsClock= */ false, read);
   }
 
   private CommitBarrier barrier() {

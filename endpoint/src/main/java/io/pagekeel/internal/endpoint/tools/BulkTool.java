@@ -55,6 +55,18 @@ enum BulkTool {
       BulkTools.BROKEN_KEYS,
       BulkArguments.BrokenKeys.class,
       "the foreign keys by which a row of a group points to a row that the group leaves out."),
+  SCHEMA(
+      BulkTools.SCHEMA,
+      BulkArguments.None.class,
+      "the definitions of a group's database, as pg_dump writes them."),
+  SCHEMA_VERSION(
+      BulkTools.SCHEMA_VERSION,
+      BulkArguments.None.class,
+      "the version of those definitions, under held_snapshot or now."),
+  SEQUENCES(
+      BulkTools.SEQUENCES,
+      BulkArguments.None.class,
+      "how far the sequences of a group's database have come."),
   RELEASE(BulkTools.RELEASE, BulkArguments.Release.class, "frees the snapshot of a finished pass.");
 
   private final String toolName;

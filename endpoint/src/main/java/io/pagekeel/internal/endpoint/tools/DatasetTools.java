@@ -95,7 +95,7 @@ public final class DatasetTools implements Tools {
     if (tool.startsWith(AGGREGATE_PREFIX)) {
       return ofOwnTool(call, AGGREGATE_PREFIX, Set.of(AgentCall.GROUP_BY)).aggregate(keys);
     }
-    return new BulkCall(datasets, snapshots, call).answer();
+    return new BulkCall(datasets, snapshots, keys, call).answer();
   }
 
   private AgentCall ofOwnTool(Call call, String prefix, Set<String> options) {

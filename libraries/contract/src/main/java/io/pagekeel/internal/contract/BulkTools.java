@@ -40,6 +40,15 @@ public final class BulkTools {
   /** Gives the {@link BrokenKeys} of a group. */
   public static final String BROKEN_KEYS = "find_broken_keys";
 
+  /** Gives the {@link Schema} of a group's database. */
+  public static final String SCHEMA = "describe_schema";
+
+  /** Gives the version that this schema has under a held snapshot, or else now. */
+  public static final String SCHEMA_VERSION = "schema_version";
+
+  /** Gives the {@link SequenceValues} of a group's database. */
+  public static final String SEQUENCES = "read_sequences";
+
   /** Frees the snapshot of a finished pass before its time. */
   public static final String RELEASE = "release_snapshot";
 

@@ -48,6 +48,10 @@ public final class SignatureVerifier {
     return open(statement, Evidence.KIND, Evidence.VERSION, Evidence.class);
   }
 
+  public SignedAnswer answer(Signed statement) {
+    return open(statement, SignedAnswer.KIND, SignedAnswer.VERSION, SignedAnswer.class);
+  }
+
   private <T> T open(Signed statement, String kind, int version, Class<T> type) {
     try {
       if (signed ? !holds(statement) : !statement.signature().isEmpty()) {

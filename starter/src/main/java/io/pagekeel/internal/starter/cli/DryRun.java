@@ -29,14 +29,19 @@ final class DryRun {
     }
     group.check();
     SyncPlan plan = group.outline(start);
+    List<String> statements = group.statements(plan);
     List<TableStatus> tables = plan.tables().stream().map(TableSyncPlan::status).toList();
-    Terminal.OUT.println(json ? json(job.id(), plan, tables).toString() : text(plan, tables));
+    Terminal.OUT.println(
+        json
+            ? json(job.id(), plan, statements, tables).toString()
+            : text(plan, statements, tables));
     return tables.stream().allMatch(table -> table.error() == null)
         ? ExitStatus.OK
         : ExitStatus.FAILED;
   }
 
-  private static ObjectNode json(JobId job, SyncPlan plan, List<TableStatus> tables) {
+  private static ObjectNode json(
+      JobId job, SyncPlan plan, List<String> statements, List<TableStatus> tables) {
     ObjectNode json = Json.MAPPER.createObjectNode().put("dry_run", true);
     ArrayNode listed = json.putArray("tables");
     for (TableStatus table : tables) {
@@ -44,16 +49,16 @@ final class DryRun {
           StatusJson.of(table, job)
               .retain("table", "target", "method", "methods", "compared_at", "notes", "error"));
     }
-    return json.putPOJO("statements", plan.statements()).putPOJO("notes", plan.notes());
+    return json.putPOJO("statements", statements).putPOJO("notes", plan.notes());
   }
 
-  private static String text(SyncPlan plan, List<TableStatus> tables) {
+  private static String text(SyncPlan plan, List<String> statements, List<TableStatus> tables) {
     List<List<String>> rows = new ArrayList<>(List.of(List.of("TABLE", "COPY", "METHOD")));
     tables.forEach(
         table ->
             rows.add(List.of(table.table(), table.member().target(), TablesText.methods(table))));
     StringJoiner lines = new StringJoiner("\n").add(Terminal.table(rows)).add("");
-    plan.statements().forEach(statement -> lines.add(Terminal.printable(statement) + ";"));
+    statements.forEach(statement -> lines.add(Terminal.printable(statement) + ";"));
     plan.notes().forEach(note -> lines.add(Terminal.printable("note: " + note + ".")));
     TablesText.notes(tables).forEach(lines::add);
     TablesText.failures(tables).forEach(lines::add);

@@ -53,6 +53,12 @@ final class SyncCommand implements Callable<Integer> {
   List<String> except = new ArrayList<>();
 
   @Option(
+      names = "--full-schema",
+      description =
+          "Copy every definition too, so that an application runs on the copy. It needs pg_dump.")
+  boolean fullSchema;
+
+  @Option(
       names = "--exclude",
       paramLabel = "COLUMNS",
       description = "The columns to leave out, such as \"users.ssn,*.password_hash\".")
@@ -179,6 +185,7 @@ final class SyncCommand implements Callable<Integer> {
         .job("rejects", maxRejects == 0 ? null : Map.of("max", maxRejects))
         .targetDatabase(targetUrl)
         .to("schema", schema)
+        .to("full_schema", fullSchema)
         .to("triggers", triggers)
         .to("row_security", rowSecurity.value());
   }

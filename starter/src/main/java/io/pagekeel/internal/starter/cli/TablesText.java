@@ -146,6 +146,11 @@ record TablesText(JobStatus status) {
       parts.add(StatusText.differences(found));
     }
     StatusText.exceptions(result).ifPresent(parts::add);
+    if (result.schemaDifferences() > 0) {
+      parts.add(
+          Terminal.count(result.schemaDifferences(), "definition differs", "definitions differ")
+              + " from the source's");
+    }
     return parts;
   }
 

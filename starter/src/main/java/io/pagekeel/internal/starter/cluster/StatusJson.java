@@ -74,6 +74,9 @@ public final class StatusJson {
       if (last.remarks() != null && last.remarks().parentsGone() > 0) {
         json.put("parents_gone", last.remarks().parentsGone());
       }
+      if (last.schemaDifferences() > 0) {
+        json.put("schema_differences", last.schemaDifferences());
+      }
       if (last.file() != null) {
         json.put("file", last.file());
       }

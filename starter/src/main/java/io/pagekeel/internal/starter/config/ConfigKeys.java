@@ -57,6 +57,7 @@ public final class ConfigKeys {
               "description",
               "columns",
               "exclude",
+              "full_schema",
               "where",
               "order",
               "orders",

@@ -29,7 +29,8 @@ final class TablesConfig {
     boolean namesNoTable =
         fromDataset && new TableKind().isChosenIn(to) && !to.get("table").isSet();
     boolean chosen =
-        namesNoTable
+        fullSchema(job)
+            || namesNoTable
             || job.mode() == GroupSettings.Mode.MIRROR
             || schemaChanges(job) == GroupSettings.SchemaChanges.APPLY
             || triggers(job) == GroupSettings.Triggers.SKIP;
@@ -60,6 +61,7 @@ final class TablesConfig {
         mode,
         to.get("schema").optionalText(),
         to.get("table").optionalText(),
+        fullSchema(job),
         write == WriteMode.REPLACE,
         schemaChanges(job),
         triggers(job),
@@ -111,6 +113,25 @@ final class TablesConfig {
         .as(
             Parsers.oneOf(GroupSettings.SchemaChanges.class),
             isGroup ? GroupSettings.SchemaChanges.APPLY : GroupSettings.SchemaChanges.STOP);
+  }
+
+  private static boolean fullSchema(JobEntry job) {
+    Setting to = job.to();
+    Setting fullSchema = to.get("full_schema");
+    if (!fullSchema.as(Parsers::flag, false)) {
+      return false;
+    }
+    to.refuse(
+        "does not go with a full schema, where every table keeps its name and schema",
+        "table",
+        "schema");
+    if (job.mode() != GroupSettings.Mode.MIRROR
+        || schemaChanges(job) == GroupSettings.SchemaChanges.STOP) {
+      throw fullSchema.error(
+          "is for a mirror that follows migrations",
+          "Give the job \"mode: mirror\", and no \"schema_changes: stop\".");
+    }
+    return true;
   }
 
   private static GroupSettings.Triggers triggers(JobEntry job) {

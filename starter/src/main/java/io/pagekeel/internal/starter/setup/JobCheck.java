@@ -107,7 +107,11 @@ final class JobCheck {
     if (table.problem() != null) {
       throw table.problem();
     }
-    // A copy that the run will first alter cannot be checked against the source yet.
+    // A copy that the run will first alter cannot be checked against the source yet, and a full
+    // schema may alter any.
+    if (group.settings().fullSchema()) {
+      return;
+    }
     if (table.change().steps().isEmpty()) {
       group.checkFit(table);
     }

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.pagekeel.internal.contract.ErrorCode;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -129,6 +131,32 @@ public final class DatabaseUrl {
 
   Map<String, String> parameters() {
     return driver.parameters();
+  }
+
+  /**
+   * The PG* variables that lead one of PostgreSQL's own programs to the server that {@code
+   * connection} has reached.
+   */
+  public Map<String, String> libpqVariables(Connection connection) throws SQLException {
+    String reached = connection.getMetaData().getURL();
+    Host host =
+        hosts.stream().filter(one -> reached.contains("//" + one + "/")).findFirst().orElseThrow();
+    Map<String, String> keywords = new HashMap<>(driver.libpqKeywords());
+    keywords.putAll(
+        Map.of(
+            "host",
+            host.name(),
+            "port",
+            Integer.toString(host.port()),
+            "dbname",
+            database,
+            "user",
+            user));
+    if (!host.address().equals(host.name())) {
+      keywords.put("hostaddr", host.address());
+    }
+    password(host).ifPresent(password -> keywords.put("password", password));
+    return Environment.variablesFor(keywords);
   }
 
   Optional<String> password(Host host) {

@@ -61,6 +61,19 @@ final class DriverParameters {
     return Map.copyOf(parameters);
   }
 
+  /** The parameters under libpq's names. */
+  Map<String, String> libpqKeywords() {
+    Map<String, String> keywords = new HashMap<>(parameters);
+    DRIVER_NAMES.forEach(
+        (keyword, driverName) ->
+            keywords.compute(keyword, (unused, own) -> parameters.get(driverName)));
+    // To the driver, ssl=true asks for a checked certificate.
+    if (parameters.containsKey("ssl") && !parameters.get("ssl").equalsIgnoreCase("false")) {
+      keywords.putIfAbsent("sslmode", "verify-full");
+    }
+    return keywords;
+  }
+
   List<String> notes() {
     return List.copyOf(notes);
   }

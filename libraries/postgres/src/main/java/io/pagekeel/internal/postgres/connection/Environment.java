@@ -51,6 +51,16 @@ record Environment(Map<String, String> variables) {
     return keywords;
   }
 
+  /** The variables that set these keywords. A keyword that has none is left out. */
+  static Map<String, String> variablesFor(Map<String, String> keywords) {
+    Map<String, String> variables = new HashMap<>();
+    KEYWORDS.forEach(
+        (name, keyword) ->
+            Optional.ofNullable(keywords.get(keyword))
+                .ifPresent(value -> variables.put(name, value)));
+    return variables;
+  }
+
   /** An empty variable counts as not set. */
   Optional<String> get(String name) {
     return Optional.ofNullable(variables.get(name)).filter(value -> !value.isEmpty());

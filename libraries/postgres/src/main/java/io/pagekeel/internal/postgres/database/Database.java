@@ -324,6 +324,10 @@ public final class Database implements AutoCloseable {
     return Sql.of("select where pg_is_in_recovery()").exists(connection);
   }
 
+  public DatabaseUrl url() {
+    return url;
+  }
+
   /** Its name on its server. */
   public String name() {
     return url.database();

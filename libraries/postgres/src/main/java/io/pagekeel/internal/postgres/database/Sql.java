@@ -7,6 +7,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -220,6 +221,17 @@ public record Sql(String text, List<String> parameters) {
     try (PreparedStatement statement = prepare(connection)) {
       statement.execute();
       return statement.getLargeUpdateCount();
+    }
+  }
+
+  /**
+   * Runs statements that PostgreSQL itself has written, in which a question mark or a brace means
+   * nothing to the driver.
+   */
+  public static void runScript(Connection connection, String statements) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      statement.execute(statements);
     }
   }
 

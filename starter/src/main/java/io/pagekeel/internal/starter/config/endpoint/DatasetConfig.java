@@ -49,7 +49,12 @@ public final class DatasetConfig {
   }
 
   static GroupSpec readGroup(
-      String name, Setting dataset, Setting databases, ClientsConfig clients, Masking secret) {
+      String name,
+      Setting dataset,
+      Setting databases,
+      ClientsConfig clients,
+      Masking secret,
+      boolean hasJobWithSchema) {
     if (name.length() > GroupSpec.MAX_NAME_LENGTH) {
       throw dataset.error(
           "has too long a name for a group",
@@ -84,7 +89,8 @@ public final class DatasetConfig {
         tables,
         patterns(dataset.get("except")),
         SubsetConfig.ofGroup(dataset),
-        dataset.get("changed_at").names());
+        dataset.get("changed_at").names(),
+        dataset.get("full_schema").as(Parsers::flag, hasJobWithSchema));
   }
 
   private static List<NamePattern> patterns(Setting list) {
@@ -93,7 +99,7 @@ public final class DatasetConfig {
 
   static DatasetSpec read(
       String name, Setting dataset, Setting databases, ClientsConfig clients, Masking secret) {
-    dataset.refuse("has no effect without \"tables\"", "except");
+    dataset.refuse("has no effect without \"tables\"", "except", "full_schema");
     Setting stamp = dataset.get("changed_at");
     if (!stamp.isSet()) {
       dataset.refuse("has no effect without \"changed_at\"", "changed_at_zone");

@@ -32,6 +32,7 @@ public final class EndpointConfig {
   private final Setting databases;
   private final Setting endpoint;
   private final Setting datasets;
+  private final Setting jobs;
   private final ClientsConfig clients;
 
   public EndpointConfig(Setting root, Path home) {
@@ -40,6 +41,7 @@ public final class EndpointConfig {
     endpoint = root.get("endpoint");
     clients = new ClientsConfig(root.get("clients"), endpoint.get("oidc"));
     datasets = root.get("datasets");
+    jobs = root.get("jobs");
     // A command names its dataset after a table, and offers it to nobody as a tool.
     if (root.command().isEmpty()) {
       datasets.entries().forEach(DatasetConfig::checkNames);
@@ -113,7 +115,9 @@ public final class EndpointConfig {
         .forEach(
             (name, dataset) -> {
               if (names.contains(name) && DatasetConfig.isGroup(dataset)) {
-                groups.add(DatasetConfig.readGroup(name, dataset, databases, clients, secret));
+                groups.add(
+                    DatasetConfig.readGroup(
+                        name, dataset, databases, clients, secret, hasJobWithSchema(name)));
               } else if (names.contains(name)) {
                 specs.add(DatasetConfig.read(name, dataset, databases, clients, secret));
               }
@@ -145,6 +149,16 @@ public final class EndpointConfig {
         endpoint
             .get("tools")
             .as(Parsers.oneOf(DatasetTools.ToolSet.class), DatasetTools.ToolSet.EACH));
+  }
+
+  /** Whether a job of this configuration copies the dataset with its full schema. */
+  private boolean hasJobWithSchema(String dataset) {
+    return jobs.entries().values().stream()
+        .filter(
+            job ->
+                job.get("from").get("dataset").textSoFar().equals(dataset)
+                    && !job.get("from").get("url").isSet())
+        .anyMatch(job -> job.get("to").get("full_schema").as(Parsers::flag, false));
   }
 
   private void refuseNamesOfMembers(GroupSpec group) {

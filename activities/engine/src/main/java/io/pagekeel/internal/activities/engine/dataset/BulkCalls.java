@@ -11,6 +11,7 @@ import io.pagekeel.internal.contract.Evidence;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.SignatureVerifier;
+import io.pagekeel.internal.contract.SignedAnswer;
 import io.pagekeel.internal.contract.SignedPage;
 import io.pagekeel.internal.web.McpClient;
 import java.io.IOException;
@@ -54,6 +55,18 @@ record BulkCalls(EndpointConnection endpoint, SignatureVerifier trust) {
 
   <T> T ask(String tool, DatasetRequest request, BulkArguments own, Class<T> type) {
     return parse(call(tool, request, own, Digests.randomHex(16), PAGE_TIMEOUT), type);
+  }
+
+  /** For a tool whose result is a {@link SignedAnswer}. */
+  <T> T askSigned(String tool, DatasetRequest request, Class<T> type) {
+    String requestKey = Digests.randomHex(16);
+    SignedAnswer answer =
+        trust.answer(
+            call(tool, request, new BulkArguments.None(), requestKey, PAGE_TIMEOUT).signed());
+    if (!requestKey.equals(answer.requestKey())) {
+      throw notAsked("answer", "it is to another request");
+    }
+    return Json.MAPPER.convertValue(answer.content(), type);
   }
 
   private static <T> T parse(ToolReply reply, Class<T> type) {

@@ -28,7 +28,9 @@ import io.pagekeel.internal.contract.Plan;
 import io.pagekeel.internal.contract.ReadMode;
 import io.pagekeel.internal.contract.RowChangeCount;
 import io.pagekeel.internal.contract.RowFormat;
+import io.pagekeel.internal.contract.Schema;
 import io.pagekeel.internal.contract.Scope;
+import io.pagekeel.internal.contract.SequenceValues;
 import io.pagekeel.internal.contract.SignatureVerifier;
 import io.pagekeel.internal.contract.Signed;
 import io.pagekeel.internal.contract.SignedPage;
@@ -183,7 +185,7 @@ public record DatasetSource(
 
   /** The tables that the dataset stands for now. */
   public SourceTables tables() {
-    return calls().ask(BulkTools.TABLES, request(ReadMode.AS_ORDERED), SourceTables.class);
+    return calls().askSigned(BulkTools.TABLES, request(ReadMode.AS_ORDERED), SourceTables.class);
   }
 
   @Override
@@ -231,6 +233,22 @@ public record DatasetSource(
             request(ReadMode.AS_ORDERED),
             new BulkArguments.BrokenKeys(withTablesLeftOut),
             BrokenKeys.class);
+  }
+
+  /** The definitions of this group's database, as they are now. */
+  public Schema schema() {
+    return calls().askSigned(BulkTools.SCHEMA, request(ReadMode.AS_ORDERED), Schema.class);
+  }
+
+  public String schemaVersion() {
+    return calls()
+        .ask(BulkTools.SCHEMA_VERSION, request(ReadMode.AS_ORDERED), JsonNode.class)
+        .path("version")
+        .asText();
+  }
+
+  public SequenceValues sequences() {
+    return calls().ask(BulkTools.SEQUENCES, request(ReadMode.AS_ORDERED), SequenceValues.class);
   }
 
   /** The dataset of one table of this group. */

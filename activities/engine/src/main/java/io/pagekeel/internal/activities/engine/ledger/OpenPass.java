@@ -200,7 +200,8 @@ public record OpenPass(Ledger ledger, StoredPlan stored, Plan plan, SourceConclu
             conclusion.remarks(),
             null,
             conclusion.asOf(),
-            conclusion.snapshotsLost());
+            conclusion.snapshotsLost(),
+            0);
     return new LedgerHead.Finished(
         id(), totals, success, stored.lineage(), plan.baseline(), stored.notes());
   }

@@ -7,6 +7,7 @@ import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.schema.EnumLabels;
 import io.pagekeel.internal.activities.tables.schema.EnumRebuild;
 import io.pagekeel.internal.activities.tables.schema.RewrittenTable;
+import io.pagekeel.internal.activities.tables.schema.ShortLocks;
 import io.pagekeel.internal.contract.Cancellation;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.postgres.database.Sql;

@@ -6,6 +6,7 @@ import io.pagekeel.internal.activities.tables.ledger.TableRecords;
 import io.pagekeel.internal.activities.tables.schema.CopyRecord;
 import io.pagekeel.internal.activities.tables.schema.RewrittenTable;
 import io.pagekeel.internal.activities.tables.schema.SchemaStatement;
+import io.pagekeel.internal.activities.tables.schema.ShortLocks;
 import io.pagekeel.internal.activities.tables.write.StagedTables;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
@@ -47,7 +48,8 @@ final class CopyPreparer {
         plan.keys(),
         plan.former(),
         plan.notes(),
-        plan.sourceDatabase());
+        plan.sourceDatabase(),
+        plan.schema());
   }
 
   private TableSyncPlan prepare(TableSyncPlan table) {

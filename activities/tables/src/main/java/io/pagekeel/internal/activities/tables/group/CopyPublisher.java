@@ -13,10 +13,14 @@ import io.pagekeel.internal.activities.tables.apply.ForeignKeyGraph;
 import io.pagekeel.internal.activities.tables.apply.OrphanCheck;
 import io.pagekeel.internal.activities.tables.apply.TableChanges;
 import io.pagekeel.internal.activities.tables.apply.TableFailure;
+import io.pagekeel.internal.activities.tables.fullschema.MaterializedViews;
+import io.pagekeel.internal.activities.tables.fullschema.PausedTriggers;
 import io.pagekeel.internal.activities.tables.ledger.ChangeCounts;
 import io.pagekeel.internal.activities.tables.ledger.PassTransactions;
 import io.pagekeel.internal.activities.tables.ledger.TableRecords;
 import io.pagekeel.internal.activities.tables.schema.CopyRecord;
+import io.pagekeel.internal.activities.tables.schema.ShortLocks;
+import io.pagekeel.internal.activities.tables.schema.SideBySide;
 import io.pagekeel.internal.activities.tables.write.StagedTables;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.JobError;
@@ -182,6 +186,9 @@ final class CopyPublisher {
     failures.forEach((target, error) -> requireNonNull(tables.get(target)).progress.error = error);
     group.ledger().ofTables(connection).write(CopyRecord.KIND, records);
     SyncedTable.saveAll(connection, group, List.copyOf(tables.values()));
+    if (plan.schema() != null && !changed.isEmpty()) {
+      MaterializedViews.markOutdated(group.ledger().records(connection));
+    }
     ChangeCounts.store(connection, group.ledger().records(connection));
     PassTransactions.waitForDiskAtCommit(connection);
     return true;
@@ -225,7 +232,7 @@ final class CopyPublisher {
     Savepoint before = connection.setSavepoint();
     TableFailure failure;
     try {
-      apply(connection, changed);
+      apply(connection, family, changed);
       connection.releaseSavepoint(before);
       return;
     } catch (TableFailure e) {
@@ -247,7 +254,8 @@ final class CopyPublisher {
     holdBack(family, failure.table());
   }
 
-  private void apply(Connection connection, List<SyncedTable> changed) throws SQLException {
+  private void apply(Connection connection, List<SyncedTable> family, List<SyncedTable> changed)
+      throws SQLException {
     List<TableChanges> changes = new ArrayList<>();
     for (SyncedTable table : changed) {
       if (!new StagedWorkCheck(table).hasAllRows(connection)) {
@@ -262,7 +270,7 @@ final class CopyPublisher {
     if (changes.isEmpty()) {
       return;
     }
-    ChangeApplier.Result result = ChangeApplier.applyAll(connection, changes, tables.keySet());
+    ChangeApplier.Result result = write(connection, family, changes);
 
     Set<String> names = result.tables().keySet();
     if (group.settings().triggers() == GroupSettings.Triggers.SKIP) {
@@ -280,5 +288,25 @@ final class CopyPublisher {
               result.disturbed().contains(name));
     }
     disturbed.addAll(result.disturbed());
+  }
+
+  /**
+   * The triggers of a full schema are the application's, and have already done their work in the
+   * source.
+   */
+  private ChangeApplier.Result write(
+      Connection connection, List<SyncedTable> family, List<TableChanges> changes)
+      throws SQLException {
+    if (plan.schema() == null) {
+      return ChangeApplier.applyAll(connection, changes, tables.keySet());
+    }
+    PausedTriggers paused =
+        PausedTriggers.of(
+            connection,
+            changes.stream().map(table -> table.target().name()).toList(),
+            family.stream().map(SyncedTable::target).toList());
+    ChangeApplier.Result result = ChangeApplier.applyAll(connection, changes, tables.keySet());
+    paused.resume();
+    return result;
   }
 }

@@ -2,6 +2,7 @@ package io.pagekeel.internal.activities.tables.group;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.pagekeel.internal.activities.tables.schema.SideBySide;
 import io.pagekeel.internal.activities.tables.write.TableMapping;
 import io.pagekeel.internal.contract.InvertibleBloomFilter;
 import io.pagekeel.internal.postgres.catalogue.Column;

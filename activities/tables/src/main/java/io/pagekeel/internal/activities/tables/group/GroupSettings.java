@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param schema that of every copy, as SQL spells it; null for each table's own
  * @param table the name of the copy, if the source is a single dataset; otherwise null
+ * @param fullSchema whether the target gets all the source's definitions
  * @param replaces whether every table is replaced
  * @param adopts whether a mirror may take over a table that holds rows which it did not write
  * @param compareEvery how often a mirror compares a table that has a stamp
@@ -20,6 +21,7 @@ public record GroupSettings(
     Mode mode,
     @Nullable String schema,
     @Nullable String table,
+    boolean fullSchema,
     boolean replaces,
     SchemaChanges schemaChanges,
     Triggers triggers,

@@ -1,5 +1,7 @@
 package io.pagekeel.internal.activities.tables.group;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.pagekeel.internal.postgres.database.Sql;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -45,8 +47,8 @@ record SequenceAdvancer(TableGroupJob group) {
       long min,
       long max) {}
 
-  /** Adds to the notes, which are by the name of a copy. */
-  void advance(Set<String> copies, Map<String, List<String>> notes) {
+  /** Adds to the notes, which are by the name of a copy. Returns the sequences of those copies. */
+  Set<String> advance(Set<String> copies, Map<String, List<String>> notes) {
     List<Link> links =
         group.transact(connection -> Sql.of(ALL).list(connection, SequenceAdvancer::link));
     for (Link link : links) {
@@ -57,6 +59,10 @@ record SequenceAdvancer(TableGroupJob group) {
                 note -> notes.computeIfAbsent(link.table(), unused -> new ArrayList<>()).add(note));
       }
     }
+    return links.stream()
+        .filter(link -> copies.contains(link.table()))
+        .map(Link::sequence)
+        .collect(toSet());
   }
 
   private static Link link(ResultSet row) throws SQLException {

@@ -12,20 +12,21 @@ import org.jspecify.annotations.Nullable;
 /** Names each foreign key by which a mirror's row points to a row that it leaves out. */
 record SliceCheck(TableGroupJob group, SyncPlan plan, SyncedTables tables) {
 
-  /** A table whose copy has that key fails. Any other gets a note. */
+  /** A table whose copy has that key, or is to get it, fails. Any other gets a note. */
   void run(SourceSnapshot snapshot) {
     boolean isSliced = plan.tables().stream().anyMatch(table -> table.source().sliced());
-    if (!group.settings().mirrors() || !isSliced) {
+    if (!group.settings().mirrors() || (!isSliced && plan.schema() == null)) {
       return;
     }
     Map<String, SyncedTable> bySource =
         Maps.uniqueIndex(tables.all(), table -> table.plan.member().table());
-    for (BrokenKeys.Key key : group.source().under(snapshot.token()).brokenKeys(false).keys()) {
+    for (BrokenKeys.Key key :
+        group.source().under(snapshot.token()).brokenKeys(plan.schema() != null).keys()) {
       SyncedTable child = bySource.get(key.child());
       if (child == null || child.hasFailed() || child.progress.isPublished) {
         continue;
       }
-      if (isEnforced(child, key, bySource.get(key.parent()))) {
+      if (plan.schema() != null || isEnforced(child, key, bySource.get(key.parent()))) {
         tables.fail(
             child, JobError.of(ErrorCode.INVALID_CONFIGURATION, problem(key), nextStep(key)));
       } else if (!child.progress.notes.contains(note(key))) {

@@ -75,7 +75,10 @@ record StagedCopy(Connection connection, SyncedTable table, TableMapping mapping
         Sql.format("delete from %s t using %s s where %s", staged().rows(), fresh, same("t", "s"))
             .run(connection);
     progress.stagedRows +=
-        Sql.format("insert into %s table %s", staged().rows(), fresh).run(connection);
+        Sql.format(
+                "insert into %s%s table %s",
+                staged().rows(), Sql.columnList(mapping.layout().names()), fresh)
+            .run(connection);
     staged().drop(connection, fresh);
   }
 

@@ -60,7 +60,7 @@ record StagedWorkCheck(SyncedTable table) {
     TableProgress progress = table.progress;
     String shape =
         table.isNew()
-            ? null
+            ? NewTable.shape(table)
             : CopyFingerprint.read(connection, table.target(), null, false).definition().shape();
     return Objects.equals(shape, progress.copyShape) && hasAllRows(connection);
   }

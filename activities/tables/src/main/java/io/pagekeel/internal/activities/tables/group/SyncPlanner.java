@@ -9,6 +9,8 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import io.pagekeel.internal.activities.tables.apply.ForeignKeyGraph;
+import io.pagekeel.internal.activities.tables.fullschema.SourceSchema;
+import io.pagekeel.internal.activities.tables.schema.SideBySide;
 import io.pagekeel.internal.activities.tables.write.TargetTable;
 import io.pagekeel.internal.activities.tables.write.TargetWhere;
 import io.pagekeel.internal.contract.ErrorCode;
@@ -44,10 +46,16 @@ final class SyncPlanner {
   private final TableGroupJob group;
   private final GroupSettings settings;
   private final SourceTables source;
+  private final @Nullable SourceSchema fullSchema;
   private final StartRequest start;
   private final List<String> notes;
 
-  SyncPlanner(TableGroupJob group, SourceTables source, StartRequest start) {
+  SyncPlanner(
+      TableGroupJob group,
+      SourceTables source,
+      @Nullable SourceSchema fullSchema,
+      StartRequest start) {
+    this.fullSchema = fullSchema;
     this.group = group;
     this.settings = group.settings();
     this.source = source;
@@ -87,7 +95,8 @@ final class SyncPlanner {
                 groupingBy(
                     TableStatus.Member::target, mapping(TableStatus.Member::table, toList())));
     TableSyncPlanner outliner =
-        new TableSyncPlanner(group, source, schema, start, sourcesByTarget.keySet(), sameDatabase);
+        new TableSyncPlanner(
+            group, source, fullSchema, schema, start, sourcesByTarget.keySet(), sameDatabase);
     List<TableSyncPlan> tables =
         SideBySide.map(
             List.copyOf(members.entrySet()),
@@ -107,9 +116,18 @@ final class SyncPlanner {
     if (settings.writes()) {
       refuseCyclesWithRules(List.copyOf(sourcesByTarget.keySet()), keys);
     }
-    noteCreations(tables);
+    if (fullSchema == null) {
+      noteCreations(tables);
+    } else {
+      notes.addAll(fullSchema.notes());
+    }
     return new SyncPlan(
-        tables, keys, former(sourcesByTarget.keySet()), notes, source.server().database());
+        tables,
+        keys,
+        former(sourcesByTarget.keySet()),
+        notes,
+        source.server().database(),
+        fullSchema);
   }
 
   /** Null if each table keeps its own. */
@@ -234,7 +252,7 @@ final class SyncPlanner {
               + created
               + " of the tables. They are created with their schemas, enums, domains, columns and"
               + " primary keys, and nothing else: no other index or constraint, and no default,"
-              + " sequence, view or trigger");
+              + " sequence, view or trigger. For those, use --full-schema (\"full_schema: true\")");
     }
   }
 

@@ -37,7 +37,8 @@ record SyncStatus(TableGroupJob group, SyncPlan plan, String runId, @Nullable Pa
       Map<String, CopyRecord> records,
       List<String> notes,
       Map<String, List<String>> tableNotes,
-      int snapshotsLost) {
+      int snapshotsLost,
+      int schemaDifferences) {
     List<TableStatus> all =
         tables.stream()
             .map(
@@ -56,7 +57,8 @@ record SyncStatus(TableGroupJob group, SyncPlan plan, String runId, @Nullable Pa
     all.forEach(table -> instants.add(table.asOf()));
     return ended.after(
         requireNonNull(ended.last())
-            .ofInstant(instants.size() == 1 ? instants.iterator().next() : null, snapshotsLost));
+            .ofInstant(instants.size() == 1 ? instants.iterator().next() : null, snapshotsLost)
+            .withSchemaDifferences(schemaDifferences));
   }
 
   private JobStatus of(List<TableStatus> tables, List<String> notes) {

@@ -8,9 +8,12 @@ import io.pagekeel.internal.activities.engine.job.RunSnapshots;
 import io.pagekeel.internal.activities.engine.ledger.GroupRecord;
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.engine.source.SnapshotSource;
+import io.pagekeel.internal.activities.tables.fullschema.SchemaMigration;
+import io.pagekeel.internal.activities.tables.fullschema.SourceSchema;
 import io.pagekeel.internal.activities.tables.ledger.PendingRows;
 import io.pagekeel.internal.activities.tables.ledger.TableRecords;
 import io.pagekeel.internal.activities.tables.schema.CopyRecord;
+import io.pagekeel.internal.activities.tables.schema.SideBySide;
 import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.JobError;
@@ -46,6 +49,8 @@ import org.jspecify.annotations.Nullable;
 final class SyncStep {
 
   private static final Duration WAIT_FOR_SOURCE = Duration.ofSeconds(3);
+
+  private static final int DIFFERENCES_NAMED = 30;
 
   private final TableGroupJob group;
   private final JobActivities.Opening opening;
@@ -97,6 +102,7 @@ final class SyncStep {
       RunSnapshots.Current current = snapshot(status.plan(), snapshots.lossIn(batch));
       try (SnapshotSource.Renewal unused =
           snapshots.source().keepRenewing(current.snapshot().token())) {
+        requireSchemaOfInstant(status.plan(), current.snapshot());
         Optional<OpenOutcome> outcome = advance(status, current, context);
         if (outcome.isPresent()) {
           return outcome.get();
@@ -131,6 +137,17 @@ final class SyncStep {
       current = snapshots.current(opening.run(), null, tables::progress);
     }
     return current;
+  }
+
+  /** If the definitions are not those of the snapshot, both are taken anew. */
+  private void requireSchemaOfInstant(SyncPlan plan, SourceSnapshot snapshot) {
+    SourceSchema schema = plan.schema();
+    if (schema != null
+        && !schema.version().equals(group.source().under(snapshot.token()).schemaVersion())) {
+      throw ErrorCode.SNAPSHOT_LOST.error(
+          "the source's schema has changed during the run",
+          "Run the job again, once no migration is under way.");
+    }
   }
 
   private boolean isBehindCopy(SyncPlan plan, SourceSnapshot snapshot) {
@@ -245,8 +262,10 @@ final class SyncStep {
   private JobStatus end(SyncStatus status, RunSnapshots.Current current) {
     List<String> published = tables.unfailed().stream().map(SyncedTable::target).toList();
     Map<String, List<String>> tableNotes = new HashMap<>();
-    new CopyFinisher(group, status.plan()).finish(Set.copyOf(published), tableNotes);
-    new SequenceAdvancer(group).advance(Set.copyOf(published), tableNotes);
+    SchemaMigration.Outcome schema =
+        finishCopies(status.plan(), current, Set.copyOf(published), tableNotes);
+    Stream.concat(schema.differences().stream().limit(DIFFERENCES_NAMED), schema.notes().stream())
+        .forEach(notes::add);
     JobStatus ended =
         group.transact(
             connection -> {
@@ -257,7 +276,8 @@ final class SyncStep {
                       records.read(CopyRecord.KIND, CopyRecord.class),
                       notes,
                       tableNotes,
-                      current.lost());
+                      current.lost(),
+                      schema.differences().size());
               records.delete(TableProgress.KIND, published);
               group
                   .ledger()
@@ -269,6 +289,28 @@ final class SyncStep {
             });
     snapshots.end(current);
     return ended;
+  }
+
+  /**
+   * Takes the steps that follow the rows. It adds to the notes, which are by the name of a copy.
+   */
+  private SchemaMigration.Outcome finishCopies(
+      SyncPlan plan,
+      RunSnapshots.Current current,
+      Set<String> published,
+      Map<String, List<String>> tableNotes) {
+    SequenceAdvancer sequences = new SequenceAdvancer(group);
+    SourceSchema schema = plan.schema();
+    if (schema == null) {
+      new CopyFinisher(group, plan).finish(published, tableNotes);
+      sequences.advance(published, tableNotes);
+      return SchemaMigration.Outcome.NOTHING;
+    }
+    // Building the indexes may take long, and the source need not hold back vacuum for that.
+    snapshots.release(current);
+    return group
+        .schemaMigration(schema)
+        .afterRows(group.source().sequences(), () -> sequences.advance(published, tableNotes));
   }
 
   private void store(SyncPlan plan, JobStatus status) {

@@ -13,6 +13,8 @@ import io.pagekeel.internal.activities.engine.ledger.StoredErrors;
 import io.pagekeel.internal.activities.engine.sink.PageConsumer;
 import io.pagekeel.internal.activities.engine.sink.RejectPolicy;
 import io.pagekeel.internal.activities.engine.source.ReadSettings;
+import io.pagekeel.internal.activities.tables.fullschema.SchemaMigration;
+import io.pagekeel.internal.activities.tables.fullschema.SourceSchema;
 import io.pagekeel.internal.activities.tables.ledger.AdvisoryRunLock;
 import io.pagekeel.internal.activities.tables.ledger.DifferenceStore;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
@@ -25,6 +27,7 @@ import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.JobError;
 import io.pagekeel.internal.contract.Scope;
 import io.pagekeel.internal.postgres.database.Database;
+import io.pagekeel.internal.postgres.dump.SchemaReader;
 import io.pagekeel.internal.workflows.JobActivities;
 import io.pagekeel.internal.workflows.JobFingerprint;
 import io.pagekeel.internal.workflows.JobId;
@@ -129,7 +132,18 @@ public final class TableGroupJob implements ParentJob {
 
   /** What a run would do now. It changes nothing. */
   public SyncPlan outline(StartRequest start) {
-    return new SyncPlanner(this, source.tables(), start).outline();
+    return settings.fullSchema()
+        ? new FullSchemaPlanner(this, start).outline()
+        : new SyncPlanner(this, source.tables(), null, start).outline();
+  }
+
+  /** The statements about its schema that a run with this plan would begin with. */
+  public List<String> statements(SyncPlan plan) {
+    return plan.schema() == null ? plan.statements() : schemaMigration(plan.schema()).statements();
+  }
+
+  SchemaMigration schemaMigration(SourceSchema schema) {
+    return new SchemaMigration(schema, database, ledger, SchemaReader.readWithGrants(database));
   }
 
   /**
@@ -142,7 +156,10 @@ public final class TableGroupJob implements ParentJob {
       return known;
     }
     check();
-    SyncPlan plan = outline(opening.start());
+    SyncPlan plan =
+        settings.fullSchema()
+            ? new FullSchemaPlanner(this, opening.start()).migrate()
+            : outline(opening.start());
     ledger.headOrCreate();
     SyncPlan prepared = new CopyPreparer(this, plan).prepare();
     planOfRun.put(opening.run(), prepared);

@@ -153,6 +153,7 @@ record TableSteps(SyncedTable table, SourceSnapshot snapshot) {
       table.progress.stagedDeletes = null;
       if (table.isNew()) {
         new NewTable(connection, table).create();
+        table.progress.copyShape = NewTable.shape(table);
       }
     }
     StagedCopy copy = copy(connection);

@@ -3,6 +3,8 @@ package io.pagekeel.internal.activities.tables.group;
 import static java.util.Objects.requireNonNull;
 
 import io.pagekeel.internal.activities.engine.group.ChildJob;
+import io.pagekeel.internal.activities.tables.fullschema.SchemaRecord;
+import io.pagekeel.internal.activities.tables.fullschema.SourceSchema;
 import io.pagekeel.internal.activities.tables.schema.CopyChange;
 import io.pagekeel.internal.activities.tables.schema.CopyMigration;
 import io.pagekeel.internal.activities.tables.schema.CopyRecord;
@@ -38,6 +40,8 @@ final class TableSyncPlanner {
   private final String sourceDatabase;
   private final boolean sameDatabase;
   private final CopyTypes types;
+  private final @Nullable SourceSchema fullSchema;
+  private final @Nullable SchemaRecord schemaRecord;
   private final StartRequest start;
   private final Map<String, Relation> existing;
   private final Map<String, CopyRecord> records;
@@ -54,6 +58,7 @@ final class TableSyncPlanner {
   TableSyncPlanner(
       TableGroupJob group,
       SourceTables source,
+      @Nullable SourceSchema fullSchema,
       @Nullable String schema,
       StartRequest start,
       Set<String> targets,
@@ -64,6 +69,9 @@ final class TableSyncPlanner {
     this.sourceDatabase = source.server().database();
     this.types = new CopyTypes(source, schema);
     this.start = start;
+    this.fullSchema = fullSchema;
+    this.schemaRecord =
+        fullSchema == null ? null : SchemaRecord.read(group.ledger(), sourceDatabase);
     this.existing = group.transact(connection -> Catalogue.readAll(connection, targets));
     this.records =
         group.transact(
@@ -109,17 +117,22 @@ final class TableSyncPlanner {
     Copy copy = find(connection, member);
     CopyRecord record = copy.record();
     Optional.ofNullable(record)
+        .filter(own -> own.sourceOid() == table.oid())
         .or(() -> recordUnderAnyName(table))
         .ifPresent(last -> RenamedColumnCheck.run(table, last));
     refuseLargeObjects(table);
-    boolean known = record != null && record.owned();
+    boolean known =
+        (record != null && record.owned())
+            || (schemaRecord != null
+                && copy.table() != null
+                && schemaRecord.ownsRows(copy.table()));
     if (known) {
       knewAnyCopy = true;
     }
     if (settings.mirrors() && !known && !copy.empty() && !settings.adopts()) {
       throw foreignRows(connection, member);
     }
-    if (settings.mirrors() && !known && copy.table() != null) {
+    if (settings.mirrors() && fullSchema == null && !known && copy.table() != null) {
       WithheldColumns.refuseValues(
           connection,
           copy.table(),
@@ -215,7 +228,9 @@ final class TableSyncPlanner {
       throws SQLException {
     Relation target = copy.table();
     if (target == null) {
-      return NewCopy.of(connection, types, table, member.target());
+      return fullSchema == null
+          ? NewCopy.of(connection, types, table, member.target())
+          : CopyChange.of(new CopyChange.Dumped(fullSchema.creation(table), false));
     }
     if (table.hasHeirs() && target.kind() == 'r' && target.hasChildren()) {
       throw ErrorCode.TARGET_MISMATCH.error(
@@ -223,6 +238,14 @@ final class TableSyncPlanner {
               + " and its copy both have children by inheritance, so the copy would show their rows"
               + " twice",
           "Leave it out with \"except\" (--except). Its children are copied on their own.");
+    }
+    if (fullSchema != null) {
+      Set<String> key = Set.copyOf(table.key());
+      boolean hasKey =
+          key.isEmpty()
+              || target.uniqueKeys().stream()
+                  .anyMatch(own -> key.equals(Set.copyOf(own.columns())));
+      return CopyChange.of(new CopyChange.Dumped(null, !hasKey));
     }
     CopyMigration.Rules rules =
         new CopyMigration.Rules(settings.mirrors(), settings.mirrors() || settings.replaces());

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param laterKey the statements that add a key which the copy's present rows do not fit. Those
  *     rows are replaced first
  * @param enums the labels that the source has for each enum of the copy
+ * @param dumped null without the full schema
  */
 public record CopyChange(
     List<SchemaStatement> steps,
@@ -25,13 +26,32 @@ public record CopyChange(
     List<Integer> dropped,
     List<Integer> leaving,
     List<String> laterKey,
-    List<EnumLabels> enums) {
-
+    List<EnumLabels> enums,
+    @Nullable Dumped dumped) {
   public static final CopyChange NONE =
-      new CopyChange(List.of(), List.of(), null, false, List.of(), List.of(), List.of(), List.of());
+      new CopyChange(
+          List.of(), List.of(), null, false, List.of(), List.of(), List.of(), List.of(), null);
+
+  /**
+   * The state of a copy that has the source's own definitions, and so needs no steps.
+   *
+   * @param creation the statements that make it, if it is missing
+   * @param awaitsKey whether it gets its key only after its rows are replaced
+   */
+  public record Dumped(@Nullable String creation, boolean awaitsKey) {}
+
+  public static CopyChange of(Dumped copy) {
+    return new CopyChange(
+        List.of(), List.of(), null, false, List.of(), List.of(), List.of(), List.of(), copy);
+  }
 
   public boolean creates() {
-    return newTable != null;
+    return newTable != null || dumpedCreation() != null;
+  }
+
+  /** The source's own statements for a copy that the run creates with the full schema. */
+  public @Nullable String dumpedCreation() {
+    return dumped == null ? null : dumped.creation();
   }
 
   public boolean rewrites() {
@@ -51,7 +71,7 @@ public record CopyChange(
   }
 
   public boolean awaitsKey() {
-    return !laterKey.isEmpty();
+    return !laterKey.isEmpty() || (dumped != null && dumped.awaitsKey());
   }
 
   /** The steps, for a person to run. */

@@ -91,7 +91,8 @@ public final class CopyMigration {
         pairs.stale.stream().map(Column::number).toList(),
         stale.leaving(),
         laterKey,
-        steps.enums());
+        steps.enums(),
+        null);
   }
 
   /** If names change places, each column first steps aside. */

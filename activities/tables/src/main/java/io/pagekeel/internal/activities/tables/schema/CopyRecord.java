@@ -131,6 +131,24 @@ public record CopyRecord(
         withheld);
   }
 
+  /** For a table that has this name now, in the source and in the target. */
+  public CopyRecord renamedTo(String table) {
+    return new CopyRecord(
+        version,
+        sourceDatabase,
+        table,
+        sourceOid,
+        targetOid,
+        owned,
+        columns,
+        dropped,
+        comparedAt,
+        synced,
+        key,
+        leaving,
+        withheld);
+  }
+
   /** Whether it has the source's withheld columns as they are now. */
   public boolean knowsWithheld(SourceTables.Table source) {
     return source.withheld().equals(requireNonNullElse(withheld, Map.of()));

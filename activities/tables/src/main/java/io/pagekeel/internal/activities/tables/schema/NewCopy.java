@@ -28,6 +28,14 @@ public final class NewCopy {
     TableDefinition table = new TableDefinition(columns, source.key());
     table.create(connection, name).forEach(steps::add);
     return new CopyChange(
-        steps.all(), steps.notes(), table, false, List.of(), List.of(), List.of(), steps.enums());
+        steps.all(),
+        steps.notes(),
+        table,
+        false,
+        List.of(),
+        List.of(),
+        List.of(),
+        steps.enums(),
+        null);
   }
 }

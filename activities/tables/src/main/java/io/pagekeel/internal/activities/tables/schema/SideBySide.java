@@ -1,4 +1,4 @@
-package io.pagekeel.internal.activities.tables.group;
+package io.pagekeel.internal.activities.tables.schema;
 
 import io.pagekeel.internal.contract.Cancellation;
 import io.pagekeel.internal.workflows.GroupPlan;
@@ -12,11 +12,11 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Works on several tables at a time, within one step. */
-final class SideBySide {
+public final class SideBySide {
   private SideBySide() {}
 
   /** Returns once no work is under way. After a failure it begins no more, and throws the first. */
-  static <T, R> List<R> map(List<T> items, Function<T, R> work) {
+  public static <T, R> List<R> map(List<T> items, Function<T, R> work) {
     if (items.size() == 1) {
       return List.of(work.apply(items.get(0)));
     }

@@ -1,8 +1,7 @@
-package io.pagekeel.internal.activities.tables.group;
+package io.pagekeel.internal.activities.tables.schema;
 
 import com.google.common.base.Stopwatch;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
-import io.pagekeel.internal.activities.tables.schema.OpenSnapshots;
 import io.pagekeel.internal.contract.Cancellation;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.postgres.database.Database;
@@ -17,27 +16,30 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 
-/** Runs DDL on the target so that readers never queue behind it for long. */
-record ShortLocks(Database database) {
-  static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
-
+/**
+ * Runs DDL on the target so that readers never queue behind it for long. They queue behind an ALTER
+ * that waits for its lock, so it gives up soon, and tries again.
+ *
+ * @param session sets how soon
+ */
+public record ShortLocks(Database database, Database.Session session) {
+  public static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
   private static final String LOCK_TIMEOUT = "100ms";
-
-  /**
-   * Readers queue behind an ALTER that waits for its lock, so it gives up soon, and tries again.
-   */
   private static final Database.Session IMPATIENT =
       new Database.Session(
           Map.of("lock_timeout", LOCK_TIMEOUT, "statement_timeout", "0"), List.of());
-
   private static final Duration BETWEEN_ATTEMPTS = Duration.ofMillis(500);
 
+  public ShortLocks(Database database) {
+    this(database, IMPATIENT);
+  }
+
   /** Takes how long to go on trying. */
-  <T> T transact(Duration patience, TableLedger.Work<T> work) {
+  public <T> T transact(Duration patience, TableLedger.Work<T> work) {
     Stopwatch waited = Stopwatch.createStarted();
     while (true) {
       try {
-        return database.transact(IMPATIENT, tx -> work.run(tx.connection()));
+        return database.transact(session, tx -> work.run(tx.connection()));
       } catch (PagekeelException e) {
         if (!SqlErrors.hasState(e, SqlErrors.LOCK_NOT_AVAILABLE)
             || waited.elapsed().compareTo(patience) > 0) {
@@ -52,7 +54,7 @@ record ShortLocks(Database database) {
    * Waits for the transactions that hold a snapshot now. Returns the process of one that outlasts
    * the wait.
    */
-  Optional<Integer> awaitOpenSnapshots(Duration patience) {
+  public Optional<Integer> awaitOpenSnapshots(Duration patience) {
     Stopwatch waited = Stopwatch.createStarted();
     OpenSnapshots open = transact(patience, OpenSnapshots::now);
     while (true) {
@@ -65,7 +67,8 @@ record ShortLocks(Database database) {
   }
 
   /** Locks all the tables or none, as the last thing that a longer transaction waits for. */
-  static void lockExclusively(Connection connection, List<String> tables) throws SQLException {
+  public static void lockExclusively(Connection connection, List<String> tables)
+      throws SQLException {
     Stopwatch waited = Stopwatch.createStarted();
     while (true) {
       Savepoint before = connection.setSavepoint();
