@@ -37,10 +37,13 @@ final class Creations {
       made.clear();
       // An identity and a primary key need their columns to be NOT NULL.
       missing(definition -> definition.is(TableProperties.NOT_NULL)).forEach(this::make);
-      missing(definition -> !definition.afterRows()).forEach(this::make);
+      missing(definition -> !definition.afterRows() && !definition.is("COMMENT"))
+          .forEach(this::make);
       makeConstraints();
       SideBySide.map(missing(definition -> definition.is("INDEX")), this::make);
-      missing(definition -> true).forEach(this::make);
+      missing(definition -> !definition.is("COMMENT")).forEach(this::make);
+      // A comment on a CHECK says only that it needs the table.
+      missing(definition -> definition.is("COMMENT")).forEach(this::make);
       target.refresh();
     } while (!made.isEmpty());
   }

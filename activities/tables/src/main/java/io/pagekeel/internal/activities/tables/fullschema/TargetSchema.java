@@ -36,7 +36,7 @@ final class TargetSchema {
           List.of());
 
   /** After these, the statement is not at fault, and the whole step is tried again. */
-  private static final String PASSING_FAILURES = "(08|40|53|57|58).*|55P03|25P03";
+  private static final String PASSING_FAILURES = "(08|25|28|40|53|57|58).*|55P03";
 
   final SourceSchema source;
   final SchemaRecord record;
@@ -139,31 +139,23 @@ final class TargetSchema {
   }
 
   /** For work that changes no definition. Empty once it has committed. */
-  Optional<String> refusalOf(TableLedger.Action action) {
-    return new ShortLocks(database, SESSION)
-        .transact(
-            ShortLocks.LONGEST_WAIT,
-            connection -> {
-              try {
-                action.run(connection);
-                return Optional.empty();
-              } catch (PSQLException e) {
-                ServerErrorMessage error = e.getServerErrorMessage();
-                if (error == null || String.valueOf(e.getSQLState()).matches(PASSING_FAILURES)) {
-                  throw e;
-                }
-                connection.rollback();
-                // An error about a statement's own objects quotes no row.
-                boolean isAboutObjects =
-                    error.getWhere() == null
-                        && String.valueOf(e.getSQLState()).matches("(0A|3F|42).*");
-                return Optional.of(
-                    isAboutObjects
-                        ? String.valueOf(error.getMessage())
-                        : ServerErrors.describe(error));
-              }
-            });
+Optional<String> refusalOf(TableLedger.Action action) {
+  try {
+    new ShortLocks(database, SESSION).transact(ShortLocks.LONGEST_WAIT, connection -> {
+      action.run(connection);
+      return true;
+    });
+    return Optional.empty();
+  } catch (PagekeelException e) {
+    ServerErrorMessage error = e.getCause() instanceof PSQLException cause ? cause.getServerErrorMessage() : null;
+    if (error == null || SqlErrors.hasState(e, PASSING_FAILURES)) {
+      throw e;
+    }
+    // An error about a statement's own objects quotes no row.
+    boolean isAboutObjects = error.getWhere() == null && SqlErrors.hasState(e, "(0A|3F|42).*");
+    return Optional.of(isAboutObjects ? String.valueOf(error.getMessage()) : ServerErrors.describe(error));
   }
+}
 
   Optional<String> failure(Definition subject) {
     return Optional.ofNullable(failures.get(subject.identity()));
