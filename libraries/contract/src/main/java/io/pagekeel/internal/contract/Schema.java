@@ -12,6 +12,7 @@ import java.util.Optional;
  * @param version differs once any of them may have changed
  * @param definitions each after those that it needs
  * @param enums the labels of each enum, by its oid
+ * @param domains by their oids
  * @param notes what is left out, for a user
  */
 public record Schema(
@@ -19,7 +20,15 @@ public record Schema(
     List<Definition> definitions,
     List<Table> tables,
     Map<Long, List<String>> enums,
+    Map<Long, Domain> domains,
     List<String> notes) {
+
+  /**
+   * A domain's default and constraints, as the clauses of ALTER DOMAIN.
+   *
+   * @param base the type beneath it, with its collation
+   */
+  public record Domain(String base, List<String> adding, List<String> dropping) {}
 
   /**
    * One object as pg_dump writes it, or one property of a table that ALTER TABLE can change.

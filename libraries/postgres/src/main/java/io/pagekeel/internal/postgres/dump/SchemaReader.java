@@ -53,6 +53,18 @@ public final class SchemaReader {
       select enumtypid, array_agg(enumlabel::text order by enumsortorder) from pg_enum group by enumtypid
       """;
 
+  private static final String DOMAINS =
+      """
+      select t.oid, concat(format_type(typbasetype, typtypmod), ' ', typcollation::regcollation),
+        array_remove(array_agg(adding), null), array_remove(array_agg(dropping), null)
+      from pg_type t left join lateral (
+        select 'SET DEFAULT ' || pg_get_expr(typdefaultbin, 0), 'DROP DEFAULT' where typdefaultbin is not null
+        union all select 'SET NOT NULL', 'DROP NOT NULL' where typnotnull
+        union all select format('ADD CONSTRAINT %I %s', conname, pg_get_constraintdef(oid)), format('DROP CONSTRAINT %I', conname)
+          from pg_constraint where contypid = t.oid and contype = 'c') clauses (adding, dropping) on true
+      where typtype = 'd' and typnamespace <> 'information_schema'::regnamespace group by 1, 2
+      """;
+
   private final Database database;
   private final boolean withGrants;
 
@@ -120,6 +132,14 @@ public final class SchemaReader {
             dumped.stream().mapToInt(Schema.Definition::number).max().orElse(0)));
     Map<Long, List<String>> enums = new HashMap<>();
     Sql.of(ENUMS).forEach(connection, row -> enums.put(row.getLong(1), Sql.texts(row, 2)));
+    Map<Long, Schema.Domain> domains = new HashMap<>();
+    Sql.of(DOMAINS)
+        .forEach(
+            connection,
+            row ->
+                domains.put(
+                    row.getLong(1),
+                    new Schema.Domain(row.getString(2), Sql.texts(row, 3), Sql.texts(row, 4))));
     List<String> notes = new ArrayList<>();
     if (!start.unreadable().isEmpty()) {
       notes.add(
@@ -135,7 +155,7 @@ public final class SchemaReader {
             trigger ->
                 notes.add(
                     trigger + " is left out, since it would fire on Pagekeel's own statements"));
-    return new Schema(start.version(), definitions, properties.tables(), enums, notes);
+    return new Schema(start.version(), definitions, properties.tables(), enums, domains, notes);
   }
 
   /**

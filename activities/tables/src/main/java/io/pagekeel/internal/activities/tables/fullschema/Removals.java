@@ -70,12 +70,7 @@ record Removals(TargetSchema target) {
     if (replacing.isEmpty() || !target.attempt(wanted, replacing.get())) {
       return true;
     }
-    target
-        .record
-        .objects()
-        .put(
-            SchemaRecord.key(wanted),
-            new SchemaRecord.Made(SchemaRecord.digest(wanted.create()), null, wanted.oid()));
+    target.expect(wanted);
     return false;
   }
 

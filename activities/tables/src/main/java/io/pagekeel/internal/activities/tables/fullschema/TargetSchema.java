@@ -4,11 +4,13 @@ import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.schema.ShortLocks;
 import io.pagekeel.internal.activities.tables.write.TableDefinition;
 import io.pagekeel.internal.contract.Json;
+import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.Schema;
 import io.pagekeel.internal.contract.Schema.Definition;
 import io.pagekeel.internal.postgres.database.Database;
 import io.pagekeel.internal.postgres.database.ServerErrors;
 import io.pagekeel.internal.postgres.database.Sql;
+import io.pagekeel.internal.postgres.database.SqlErrors;
 import io.pagekeel.internal.postgres.dump.SchemaReader;
 import java.util.List;
 import java.util.Map;
@@ -92,6 +94,17 @@ final class TargetSchema {
   }
 
   /**
+   * Notes that an object was just altered into this definition, however PostgreSQL will spell that.
+   */
+  void expect(Definition wanted) {
+    record
+        .objects()
+        .put(
+            SchemaRecord.key(wanted),
+            new SchemaRecord.Made(SchemaRecord.digest(wanted.create()), null, wanted.oid()));
+  }
+
+  /**
    * Whether the target has the source's definition. What a table's text says is compared through
    * its properties.
    */
@@ -139,23 +152,28 @@ final class TargetSchema {
   }
 
   /** For work that changes no definition. Empty once it has committed. */
-Optional<String> refusalOf(TableLedger.Action action) {
-  try {
-    new ShortLocks(database, SESSION).transact(ShortLocks.LONGEST_WAIT, connection -> {
-      action.run(connection);
-      return true;
-    });
-    return Optional.empty();
-  } catch (PagekeelException e) {
-    ServerErrorMessage error = e.getCause() instanceof PSQLException cause ? cause.getServerErrorMessage() : null;
-    if (error == null || SqlErrors.hasState(e, PASSING_FAILURES)) {
-      throw e;
+  Optional<String> refusalOf(TableLedger.Action action) {
+    try {
+      new ShortLocks(database, SESSION)
+          .transact(
+              ShortLocks.LONGEST_WAIT,
+              connection -> {
+                action.run(connection);
+                return true;
+              });
+      return Optional.empty();
+    } catch (PagekeelException e) {
+      ServerErrorMessage error =
+          e.getCause() instanceof PSQLException cause ? cause.getServerErrorMessage() : null;
+      if (error == null || SqlErrors.hasState(e, PASSING_FAILURES)) {
+        throw e;
+      }
+      // An error about a statement's own objects quotes no row.
+      boolean isAboutObjects = error.getWhere() == null && SqlErrors.hasState(e, "(0A|3F|42).*");
+      return Optional.of(
+          isAboutObjects ? String.valueOf(error.getMessage()) : ServerErrors.describe(error));
     }
-    // An error about a statement's own objects quotes no row.
-    boolean isAboutObjects = error.getWhere() == null && SqlErrors.hasState(e, "(0A|3F|42).*");
-    return Optional.of(isAboutObjects ? String.valueOf(error.getMessage()) : ServerErrors.describe(error));
   }
-}
 
   Optional<String> failure(Definition subject) {
     return Optional.ofNullable(failures.get(subject.identity()));

@@ -1,17 +1,21 @@
 package io.pagekeel.internal.activities.tables.fullschema;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.pagekeel.internal.contract.Schema;
 import io.pagekeel.internal.contract.Schema.Definition;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
- * Follows the types and domains that differ. An enum gets new labels in place. Any other type steps
- * aside, so that the source's can be created, and the columns then change over to that.
+ * Follows the types and domains that differ. An enum gets its labels in place, and a domain its
+ * constraints. A type that cannot steps aside, so that the source's can be created, and the columns
+ * then change over to that.
  */
 record TypeChanges(TargetSchema target) {
 
@@ -37,22 +41,33 @@ record TypeChanges(TargetSchema target) {
   }
 
   private void follow(Definition wanted) {
-    String alter = "ALTER TYPE " + Definitions.qualifiedName(wanted);
-    List<String> labels = target.source.definitions.schema().enums().get(wanted.oid());
-    List<String> present =
-        target
-            .definitions()
-            .schema()
-            .enums()
-            .get(target.definitions().counterpart(wanted).orElseThrow().oid());
+    Definition present = target.definitions().counterpart(wanted).orElseThrow();
+    String alter = "ALTER " + wanted.kind() + " " + Definitions.qualifiedName(wanted) + " ";
     List<String> changes =
-        labels == null || present == null ? List.of() : labelChanges(present, labels);
-    if (changes.isEmpty()) {
-      target.attempt(wanted, alter + " RENAME TO " + Renames.asideName());
-    } else {
-      target.attempt(
-          wanted, changes.stream().map(change -> alter + " " + change).collect(joining("; ")));
+        wanted.is("DOMAIN") ? domainChanges(present, wanted) : enumChanges(present, wanted);
+    if (!changes.isEmpty()
+        && target.attempt(
+            wanted, changes.stream().map(change -> alter + change).collect(joining("; ")))) {
+      target.expect(wanted);
+      return;
     }
+    target.attempt(wanted, alter + "RENAME TO " + Renames.asideName());
+  }
+
+  /** Empty if it lies over another type now. */
+  private List<String> domainChanges(Definition present, Definition wanted) {
+    Schema.Domain was = requireNonNull(target.definitions().schema().domains().get(present.oid()));
+    Schema.Domain now =
+        requireNonNull(target.source.definitions.schema().domains().get(wanted.oid()));
+    return was.base().equals(now.base())
+        ? Stream.concat(was.dropping().stream(), now.adding().stream()).toList()
+        : List.of();
+  }
+
+  private List<String> enumChanges(Definition present, Definition wanted) {
+    List<String> was = target.definitions().schema().enums().get(present.oid());
+    List<String> now = target.source.definitions.schema().enums().get(wanted.oid());
+    return was == null || now == null ? List.of() : labelChanges(was, now);
   }
 
   /** Empty unless labels were only added, or only renamed. */
