@@ -177,8 +177,9 @@ public record Selection(
           .forEach(
               (column, mask) ->
                   shown.add(
-                      column
-                          + " masked as "
+                      "mask "
+                          + column
+                          + " as "
                           + mask
                           + (mask.usesSecret() ? " with secret " + masks.secretId() : "")));
     }

@@ -54,8 +54,8 @@ class MaskedColumnsTest extends EndpointScenario {
     JsonNode scope = endpoint.as("bulk").call(BulkTools.DESCRIBE, Map.of("dataset", "items"));
 
     assertThat(scope.toString())
-        .containsPattern("note masked as hash with secret \\w{8}")
-        .contains("salary masked as value:1");
+        .containsPattern("mask note as hash with secret \\w{8}")
+        .contains("mask salary as value:1");
   }
 
   static Stream<TestDataset> datasetsThatGiveAValueAway() {

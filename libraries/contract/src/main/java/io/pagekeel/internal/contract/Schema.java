@@ -54,10 +54,10 @@ public record Schema(
 
     /**
      * The same for the same object in two databases. Overloaded operators differ only in their DROP
-     * statements.
+     * statements. An index has none once it is attached to its parent's.
      */
     public String identity() {
-      return String.join("\n", kind, schema, name, drop);
+      return String.join("\n", kind, schema, name, is("INDEX") ? "" : drop);
     }
 
     public boolean is(String... kinds) {

@@ -164,7 +164,7 @@ final class VerifyCommand implements Callable<Integer> {
       text.append("; filters ").append(Json.write(scope.filters()));
     }
     scope.conditions().stream()
-        .filter(condition -> condition.matches("(?s)(where|without) .*"))
+        .filter(condition -> condition.matches("(?s)(where|without|mask) .*"))
         .forEach(condition -> text.append("; ").append(condition));
     if (plan.reading().changedFrom() != null) {
       text.append("; changed from ")

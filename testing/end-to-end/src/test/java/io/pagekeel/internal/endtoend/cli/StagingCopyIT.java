@@ -96,7 +96,7 @@ class StagingCopyIT extends SyncScenario {
   void aMigrationGoesOnAfterAKillInEachPhase() throws SQLException {
     assertFinishes();
     db.execute(
-        "alter table \"Back Office\".\"Audit log\" rename to trail",
+        "alter table events_rest rename to other_events",
         "alter table orders rename status to state",
         "drop view spenders cascade",
         "alter table orders alter user_id type bigint, add note text default 'none'",
@@ -105,7 +105,8 @@ class StagingCopyIT extends SyncScenario {
         "refresh materialized view totals");
 
     for (String statement :
-        List.of("rename column", "^drop view", " type bigint", "enable trigger", "^create index")) {
+        List.of(
+            "rename column", "^drop view", " type bigint", "enable +trigger", "^create index")) {
       killAt(statement);
     }
 
@@ -125,12 +126,14 @@ class StagingCopyIT extends SyncScenario {
   @Test
   void aPgDumpThatIsTooOldIsNamedBeforeAnyWrite() {
     user.write(
-        "old/pg_dump",
-        "#!/bin/sh\n"
-            + "echo 'pg_dump: error: aborting because of server version mismatch' >&2\n"
-            + "exit 1\n");
-    assertThat(user.file("old/pg_dump").toFile().setExecutable(true)).isTrue();
-    user.environment.put("PATH", user.file("old") + File.pathSeparator + System.getenv("PATH"));
+        "pg_dump",
+        """
+        #!/bin/sh
+        echo 'pg_dump: error: aborting because of server version mismatch' >&2
+        exit 1
+        """);
+    assertThat(user.file("pg_dump").toFile().setExecutable(true)).isTrue();
+    user.environment.put("PATH", folder + File.pathSeparator + System.getenv("PATH"));
 
     assertThat(sync(FLAGS).exited(2).err()).contains("pg_dump is too old");
 
@@ -159,6 +162,6 @@ class StagingCopyIT extends SyncScenario {
         .contains("@example.invalid")
         .doesNotContainPattern(ORIGINAL);
     assertThat(user.pagekeel("verify", "users.csv").succeeded().out())
-        .contains("email masked as email", "name masked as null");
+        .contains("mask email as email", "mask name as null");
   }
 }
