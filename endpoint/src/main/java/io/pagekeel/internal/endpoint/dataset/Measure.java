@@ -11,12 +11,13 @@ import java.util.Locale;
 public record Measure(Statistic statistic, String column) {
   private static final ValueType DECIMAL = new ValueType(ValueType.Kind.DECIMAL, false);
 
-  /** Each is PostgreSQL's aggregate of that name. */
+  /** Each is PostgreSQL's aggregate of that name, and none counts NULLs. */
   public enum Statistic {
     SUM,
     MIN,
     MAX,
-    AVG;
+    AVG,
+    COUNT_DISTINCT;
 
     @Override
     public String toString() {
@@ -26,6 +27,9 @@ public record Measure(Statistic statistic, String column) {
 
   public SqlTerm on(Relation relation) {
     Column own = relation.column(column);
+    if (statistic == Statistic.COUNT_DISTINCT) {
+      return SqlTerm.count("distinct " + own.expression());
+    }
     ValueType type = own.valueType();
     if (statistic == Statistic.MIN
         || statistic == Statistic.MAX

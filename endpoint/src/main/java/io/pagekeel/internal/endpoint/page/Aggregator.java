@@ -6,8 +6,10 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
 import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.ErrorCode;
+import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.RowFormat;
 import io.pagekeel.internal.contract.Scope;
@@ -19,7 +21,6 @@ import io.pagekeel.internal.endpoint.dataset.Selection;
 import io.pagekeel.internal.endpoint.dataset.ServedDataset;
 import io.pagekeel.internal.endpoint.dataset.SqlTerm;
 import io.pagekeel.internal.endpoint.keys.KeyRing;
-import io.pagekeel.internal.postgres.catalogue.ValueType;
 import io.pagekeel.internal.postgres.database.Sql;
 import io.pagekeel.internal.postgres.database.SqlErrors;
 import io.pagekeel.internal.postgres.value.Row;
@@ -29,12 +30,14 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.stream.IntStream;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,20 +45,22 @@ import org.jspecify.annotations.Nullable;
  */
 public record Aggregator(ServedDataset dataset, KeyRing keys) {
   private static final int GROUPS_IN_A_FETCH = 100;
+  private static final int ADVISED_LIMIT = 10;
 
-  /** It is a JSON number: no table has more rows than a double can count. */
-  private static final SqlTerm COUNT =
-      new SqlTerm("count(*)", new ValueType(ValueType.Kind.INTEGER, false));
+  private static final SqlTerm COUNT = SqlTerm.count("*");
 
   /**
    * One call for an aggregate.
    *
    * @param groupBy names of the dataset's groups
+   * @param limit how many of the first groups to give, or null for all
    * @param notes to be signed with the answer
    */
   public record Request(
       Query query,
       List<String> groupBy,
+      GroupOrder order,
+      @Nullable Integer limit,
       String traceId,
       @Nullable String requestKey,
       List<String> notes) {}
@@ -63,17 +68,22 @@ public record Aggregator(ServedDataset dataset, KeyRing keys) {
   /**
    * What the endpoint states about an aggregate.
    *
-   * @param hasMore always false, since an answer that does not fit is an error
-   * @param count how many groups there are
+   * @param hasMore whether the caller's limit has left groups out. An answer that does not fit is
+   *     an error
+   * @param count how many groups the answer has
+   * @param orderBy the whole order, with the groups that break its ties
    */
   public record Statement(
       boolean hasMore,
       int count,
+      long groupsLeftOut,
       String dataset,
       String scope,
       String sourcePin,
       SortedMap<String, JsonNode> filters,
       List<String> groupBy,
+      List<String> orderBy,
+      @Nullable Integer limit,
       @Nullable String sourceAsOf,
       String itemsSha256,
       int itemsBytes,
@@ -90,23 +100,37 @@ public record Aggregator(ServedDataset dataset, KeyRing keys) {
   /** The groups as JSON Lines, and the signed statement about them. */
   public record Answer(Signed signed, Statement statement, ByteBuffer rows) {}
 
+  /**
+   * What a limit has left out.
+   *
+   * @param splitsTie whether the first such group ties with the last one that was kept
+   */
+  private record Cut(long groups, boolean splitsTie) {
+    static final Cut NONE = new Cut(0, false);
+  }
+
+  private record Groups(PageRows kept, Cut cut) {}
+
   public Answer answer(Request request) {
     return dataset.read(
         request.query(),
         (selection, tx) -> {
-          PageRows groups = read(request, selection, tx.connection());
-          ByteBuffer rows = groups.encoded().bytes();
+          Groups groups = read(request, selection, tx.connection());
+          ByteBuffer rows = groups.kept().encoded().bytes();
           Scope scope = selection.scope();
           Map<String, SqlTerm> terms = terms(selection.dataset(), request.groupBy());
           Statement statement =
               new Statement(
-                  /* hasMore= */ false,
-                  groups.count(),
+                  /* hasMore= */ groups.cut().groups() > 0,
+                  groups.kept().count(),
+                  groups.cut().groups(),
                   scope.dataset(),
-                  Digests.id(scope.hash(), terms),
+                  digest(scope, terms, request),
                   selection.pin().digest(),
                   scope.filters(),
                   request.groupBy(),
+                  request.order().completedBy(request.groupBy()).spelled(),
+                  request.limit(),
                   tx.asOf(),
                   Digests.sha256Hex(rows),
                   rows.remaining(),
@@ -115,9 +139,42 @@ public record Aggregator(ServedDataset dataset, KeyRing keys) {
                   Statement.VERSION,
                   request.traceId(),
                   request.requestKey(),
-                  request.notes());
+                  notes(request, groups));
           return new Answer(keys.signer().sign(statement), statement, rows);
         });
+  }
+
+  private static String digest(Scope scope, Map<String, SqlTerm> terms, Request request) {
+    if (request.limit() == null && request.order().equals(GroupOrder.BY_GROUPS)) {
+      return Digests.id(scope.hash(), terms);
+    }
+    return Digests.id(
+        scope.hash(), terms, request.order().spelled(), String.valueOf(request.limit()));
+  }
+
+  private static List<String> notes(Request request, Groups groups) {
+    Cut cut = groups.cut();
+    if (cut.groups() == 0) {
+      return request.notes();
+    }
+    int kept = groups.kept().count();
+    List<String> notes = new ArrayList<>(request.notes());
+    notes.add(
+        "This answer has only the first "
+            + kept
+            + " of "
+            + (kept + cut.groups())
+            + " groups, by "
+            + String.join(", ", request.order().completedBy(request.groupBy()).spelled())
+            + ". The limit left out the rest, so these rows do not add up to the whole. There is no"
+            + " cursor: for more, raise limit or use filters.");
+    if (cut.splitsTie()) {
+      notes.add(
+          "The next group ties with the last one here by "
+              + String.join(", ", request.order().spelled())
+              + ", and was left out.");
+    }
+    return notes;
   }
 
   /** What each row of the answer has, by name: the groups, the count, and the measures. */
@@ -134,21 +191,42 @@ public record Aggregator(ServedDataset dataset, KeyRing keys) {
     return terms;
   }
 
+  /** The statement for all groups. */
   public static Sql sql(Selection selection, List<String> groupBy) {
+    return sql(selection, groupBy, GroupOrder.BY_GROUPS, List.of());
+  }
+
+  /** Selects the terms, and after them the expressions in {@code more}. */
+  private static Sql sql(
+      Selection selection, List<String> groupBy, GroupOrder order, List<String> more) {
+    Map<String, SqlTerm> terms = terms(selection.dataset(), groupBy);
     Sql totals =
         selection
             .sql()
             .select(
-                terms(selection.dataset(), groupBy).values().stream().map(SqlTerm::sql).toList());
+                Stream.concat(terms.values().stream().map(SqlTerm::sql), more.stream()).toList());
     if (groupBy.isEmpty()) {
       return totals;
     }
-    String positions =
-        IntStream.rangeClosed(1, groupBy.size()).mapToObj(Integer::toString).collect(joining(", "));
-    return totals.wrap("", " group by " + positions + " order by " + positions);
+    List<String> names = List.copyOf(terms.keySet());
+    UnaryOperator<String> position = name -> Integer.toString(names.indexOf(name) + 1);
+    return Sql.format(
+        "%s group by %s %s",
+        totals,
+        groupBy.stream().map(position).collect(joining(", ")),
+        order.completedBy(groupBy).sql(position));
   }
 
-  private PageRows read(Request request, Selection selection, Connection connection)
+  /** Selects how many groups there are, and each one's rank, which groups that tie share. */
+  private static List<String> countAndRank(Map<String, SqlTerm> terms, Request request) {
+    GroupOrder asked = request.order();
+    GroupOrder ranking = asked.terms().isEmpty() ? asked.completedBy(request.groupBy()) : asked;
+    return List.of(
+        "count(*) over ()",
+        "rank() over (" + ranking.sql(name -> requireNonNull(terms.get(name)).sql()) + ")");
+  }
+
+  private Groups read(Request request, Selection selection, Connection connection)
       throws SQLException {
     PageLimits limits = PageLimits.of(dataset.spec(), request.query().caller());
     Map<String, SqlTerm> terms = terms(selection.dataset(), request.groupBy());
@@ -158,22 +236,31 @@ public record Aggregator(ServedDataset dataset, KeyRing keys) {
             List.copyOf(terms.keySet()),
             terms.values().stream().map(SqlTerm::type).toList());
     PageRows groups = new PageRows(new TextBody(encoder, 0), limits);
-    Sql limited = sql(selection, request.groupBy()).wrap("", " limit " + (limits.rows() + 1));
+    Integer limit = request.limit();
+    List<String> more = limit == null ? List.of() : countAndRank(terms, request);
+    int most = limit == null ? limits.rows() : Math.min(limit, limits.rows());
+    Sql limited =
+        sql(selection, request.groupBy(), request.order(), more).wrap("", " limit " + (most + 1));
     try (PreparedStatement statement = limited.prepare(connection)) {
       statement.setFetchSize(GROUPS_IN_A_FETCH);
       ResultSet rows = statement.executeQuery();
       while (rows.next()) {
+        if (limit != null && groups.count() == limit) {
+          long all = rows.getLong(terms.size() + 1);
+          long rank = rows.getLong(terms.size() + 2);
+          return new Groups(groups, new Cut(all - limit, rank <= limit));
+        }
         if (!groups.offer(Row.of(cells(rows, terms.size())))) {
-          throw tooMany(limits);
+          throw tooMany(limits, groups.count());
         }
       }
     } catch (SQLException e) {
       if (SqlErrors.isOversizedFetch(e)) {
-        throw tooMany(limits).causedBy(e);
+        throw tooMany(limits, groups.count()).causedBy(e);
       }
       throw e;
     }
-    return groups;
+    return new Groups(groups, Cut.NONE);
   }
 
   private static byte[] @Nullable [] cells(ResultSet row, int count) throws SQLException {
@@ -185,7 +272,12 @@ public record Aggregator(ServedDataset dataset, KeyRing keys) {
     return cells;
   }
 
-  private PagekeelException tooMany(PageLimits limits) {
+  /** Takes how many groups did fit. */
+  private PagekeelException tooMany(PageLimits limits, int fitting) {
+    String largestFirst =
+        Iterables.getFirst(dataset.spec().questions().measures().keySet(), QueryOptions.COUNT)
+            + " desc";
+    int few = Math.max(1, Math.min(fitting, ADVISED_LIMIT));
     Set<String> filters = dataset.spec().filters().keySet();
     return ErrorCode.INVALID_ARGUMENT.error(
         "there are too many groups for one answer, which holds "
@@ -193,7 +285,11 @@ public record Aggregator(ServedDataset dataset, KeyRing keys) {
             + " groups and "
             + limits.bytes()
             + " bytes",
-        "Narrow them: name fewer or coarser groups in group_by"
+        "Ask for the top groups with order_by and limit, such as \"order_by\": "
+            + Json.write(largestFirst)
+            + ", \"limit\": "
+            + few
+            + ". Or name fewer or coarser groups in group_by"
             + (filters.isEmpty()
                 ? "."
                 : ", or ask for a part at a time with the filters "

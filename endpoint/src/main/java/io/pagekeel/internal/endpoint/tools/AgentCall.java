@@ -13,6 +13,7 @@ import io.pagekeel.internal.endpoint.dataset.Query;
 import io.pagekeel.internal.endpoint.dataset.QueryOptions;
 import io.pagekeel.internal.endpoint.keys.KeyRing;
 import io.pagekeel.internal.endpoint.page.Aggregator;
+import io.pagekeel.internal.endpoint.page.GroupOrder;
 import io.pagekeel.internal.endpoint.page.Pager;
 import io.pagekeel.internal.postgres.keyset.Operator;
 import java.util.List;
@@ -28,6 +29,8 @@ record AgentCall(Call call, Pager pager, Arguments filters, Arguments options) {
   static final String COLUMNS = "columns";
   static final String ORDER = "order";
   static final String GROUP_BY = "group_by";
+  static final String ORDER_BY = "order_by";
+  static final String LIMIT = "limit";
 
   ToolResult list() {
     List<String> columns = options.texts(COLUMNS);
@@ -50,11 +53,20 @@ record AgentCall(Call call, Pager pager, Arguments filters, Arguments options) {
     }
     List<String> groupBy = options.texts(GROUP_BY).stream().distinct().toList();
     groupBy.forEach(name -> named("group", name, questions.groups()));
+    String orderBy = options.text(ORDER_BY);
+    GroupOrder order =
+        orderBy == null ? GroupOrder.BY_GROUPS : GroupOrder.parse(orderBy, questions, groupBy);
     Aggregator.Answer answer =
         new Aggregator(pager.dataset(), keys)
             .answer(
                 new Aggregator.Request(
-                    query(), groupBy, call.traceId(), call.requestKey(), notes()));
+                    query(),
+                    groupBy,
+                    order,
+                    options.positive(LIMIT),
+                    call.traceId(),
+                    call.requestKey(),
+                    notes()));
     return ToolResult.signed(answer.statement(), answer.signed(), answer.rows(), true);
   }
 

@@ -66,7 +66,11 @@ final class CompactSchemas {
               AgentCall.GROUP_BY,
               Schemas.described(
                   Schemas.STRINGS,
-                  "Some of the dataset's groups. Periods are in UTC. Default: one row for all.")),
+                  "Some of the dataset's groups. Periods are in UTC. Default: one row for all."),
+              AgentCall.ORDER_BY,
+              DatasetSchemas.ORDER_BY,
+              AgentCall.LIMIT,
+              DatasetSchemas.LIMIT),
           List.of("dataset"));
 
   static final List<ToolDefinition> ALL = List.of(DESCRIBE, LIST, AGGREGATE);

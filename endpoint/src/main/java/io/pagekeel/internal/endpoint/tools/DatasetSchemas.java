@@ -24,6 +24,15 @@ record DatasetSchemas(DatasetEntry entry, Identity caller) {
       "Returns ONE page: pass next_cursor as cursor, with the same arguments. You have every row"
           + " only when has_more is false.";
 
+  static final Map<String, Object> ORDER_BY =
+      Schemas.described(
+          Schemas.STRING,
+          "A measure, count or a name in group_by, then asc or desc, such as \"count desc\". NULLs"
+              + " come last.");
+  static final Map<String, Object> LIMIT =
+      Schemas.described(
+          Schemas.POSITIVE, "Only the first so many groups. Use it with order_by for a top list.");
+
   List<ToolDefinition> tools() {
     return spec().questions().aggregates() ? List.of(list(), aggregate()) : List.of(list());
   }
@@ -81,6 +90,8 @@ record DatasetSchemas(DatasetEntry entry, Identity caller) {
           Schemas.described(
               Schemas.arrayOf(Schemas.oneOf(questions.groups().keySet())),
               meanings(questions.groups()) + " Periods are in UTC. Default: one row for all."));
+      arguments.put(AgentCall.ORDER_BY, ORDER_BY);
+      arguments.put(AgentCall.LIMIT, LIMIT);
     }
     StringJoiner text =
         new StringJoiner(" ")

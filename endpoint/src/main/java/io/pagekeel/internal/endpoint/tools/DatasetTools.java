@@ -19,9 +19,13 @@ public final class DatasetTools implements Tools {
   static final String LIST_PREFIX = "list_";
   static final String AGGREGATE_PREFIX = "aggregate_";
 
+  /** The arguments that an aggregate tool takes beside its dataset's filters. */
+  public static final Set<String> AGGREGATE_ARGUMENT_NAMES =
+      Set.of(AgentCall.GROUP_BY, AgentCall.ORDER_BY, AgentCall.LIMIT);
+
   /** The arguments that a dataset's tools take beside its filters. */
   public static final Set<String> ARGUMENT_NAMES =
-      Sets.union(DatasetSpec.RESERVED_NAMES, Set.of(AgentCall.GROUP_BY));
+      Sets.union(DatasetSpec.RESERVED_NAMES, AGGREGATE_ARGUMENT_NAMES);
 
   private static final String INSTRUCTIONS =
       """
@@ -93,7 +97,7 @@ public final class DatasetTools implements Tools {
       return ofOwnTool(call, LIST_PREFIX, DatasetSpec.RESERVED_NAMES).list();
     }
     if (tool.startsWith(AGGREGATE_PREFIX)) {
-      return ofOwnTool(call, AGGREGATE_PREFIX, Set.of(AgentCall.GROUP_BY)).aggregate(keys);
+      return ofOwnTool(call, AGGREGATE_PREFIX, AGGREGATE_ARGUMENT_NAMES).aggregate(keys);
     }
     return new BulkCall(datasets, snapshots, keys, call).answer();
   }

@@ -46,6 +46,9 @@ final class OutputSchemas {
             (name, term) -> row.put(name, cell(term.type(), !name.equals(QueryOptions.COUNT))));
     Map<String, Object> fields = common(row);
     fields.put("group_by", Schemas.STRINGS);
+    fields.put("order_by", Schemas.STRINGS);
+    fields.put("limit", Schemas.orNull(Schemas.INTEGER));
+    fields.put("groups_left_out", Schemas.INTEGER);
     return withOptionalNotes(fields);
   }
 

@@ -65,6 +65,7 @@ class MaskedColumnsTest extends EndpointScenario {
         masked().namedOrder("richest", "salary desc"),
         masked().group("pay", "salary", null),
         masked().measure("total", Measure.Statistic.SUM, "salary"),
+        masked().measure("salaries", Measure.Statistic.COUNT_DISTINCT, "salary"),
         masked().key("note"),
         masked().tenantColumn("note"),
         masked().changedAt("updated_at").mask("updated_at", "null"));

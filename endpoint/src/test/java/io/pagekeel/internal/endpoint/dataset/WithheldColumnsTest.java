@@ -36,6 +36,12 @@ class WithheldColumnsTest extends EndpointScenario {
         table("items").exclude("salary").namedOrder("richest", "note", "salary desc"),
         table("items").exclude("salary").group("pay", "salary", null),
         table("items").exclude("salary").measure("total", Measure.Statistic.SUM, "salary"),
+        table("items")
+            .exclude("salary")
+            .measure("salaries", Measure.Statistic.COUNT_DISTINCT, "salary"),
+        table("items")
+            .columns("id")
+            .measure("salaries", Measure.Statistic.COUNT_DISTINCT, "salary"),
         table("items").columns("id").measure("most", Measure.Statistic.MAX, "salary"));
   }
 

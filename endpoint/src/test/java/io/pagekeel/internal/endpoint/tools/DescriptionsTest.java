@@ -145,4 +145,25 @@ class DescriptionsTest extends EndpointScenario {
                 .at("/structuredContent/items/0/order"))
         .hasSize(1);
   }
+
+  @Test
+  void theCompactToolsGiveTheTopGroups() {
+    Caller agent = serve(DatasetTools.ToolSet.COMPACT, SHOP);
+
+    JsonNode top =
+        agent.call(
+            "aggregate_rows",
+            Map.of(
+                "dataset",
+                "items",
+                "group_by",
+                List.of("owner"),
+                "order_by",
+                "owner desc",
+                "limit",
+                1));
+
+    assertThat(top.at("/content/1/text").asText()).isEqualTo("{\"owner\":1,\"count\":2}\n");
+    assertThat(top.at("/content/0/text").asText()).contains("only the first 1 of 2 groups");
+  }
 }

@@ -81,7 +81,9 @@ public final class ConfigKeys {
           .with("mask", new ValueShape.Named(new ValueShape.ValueOr(Section.of("value"))))
           .with("max_span", Section.of("from", "to", "limit"))
           .with("group_by", new ValueShape.Named(Section.of("column", "by")))
-          .with("measures", new ValueShape.Named(Section.of("sum", "min", "max", "avg")));
+          .with(
+              "measures",
+              new ValueShape.Named(Section.of("sum", "min", "max", "avg", "count_distinct")));
 
   private static final Section NOTIFY =
       Section.of("webhook", "events", "secret", "headers", "timeout", "ca", "proxy");

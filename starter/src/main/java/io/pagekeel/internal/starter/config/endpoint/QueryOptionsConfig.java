@@ -4,6 +4,7 @@ import io.pagekeel.internal.endpoint.dataset.DatasetSpec;
 import io.pagekeel.internal.endpoint.dataset.Grouping;
 import io.pagekeel.internal.endpoint.dataset.Measure;
 import io.pagekeel.internal.endpoint.dataset.QueryOptions;
+import io.pagekeel.internal.endpoint.tools.DatasetTools;
 import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.config.setting.Setting;
 import java.util.HashSet;
@@ -42,10 +43,14 @@ final class QueryOptionsConfig {
           "has too long a name for a tool that aggregates",
           "Use up to " + DatasetSpec.LONGEST_AGGREGATED_NAME + " characters.");
     }
-    Setting clash = dataset.get("filters").entries().get("group_by");
-    if (clash != null) {
-      throw clash.error(
-          "has the name of an argument of the tool that aggregates", "Rename the filter.");
+    for (Map.Entry<String, Setting> filter : dataset.get("filters").entries().entrySet()) {
+      if (DatasetTools.AGGREGATE_ARGUMENT_NAMES.contains(filter.getKey())) {
+        throw filter
+            .getValue()
+            .error(
+                "has the name of an argument of the tool that aggregates",
+                "Rename the filter, and name its column with \"column\".");
+      }
     }
   }
 
@@ -91,7 +96,8 @@ final class QueryOptionsConfig {
   private static Measure measure(Setting measure) {
     Map<String, Setting> given = measure.entries();
     if (given.size() != 1) {
-      throw measure.error("must have one of sum, min, max and avg", "Write it as {sum: amount}.");
+      throw measure.error(
+          "must have one of sum, min, max, avg and count_distinct", "Write it as {sum: amount}.");
     }
     String statistic = given.keySet().iterator().next();
     return new Measure(
