@@ -3,6 +3,7 @@ package io.pagekeel.internal.starter.setup;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.endpoint.EndpointSettings;
 import io.pagekeel.internal.endpoint.check.DatasetCheck;
+import io.pagekeel.internal.endpoint.tools.DatasetTools;
 import io.pagekeel.internal.postgres.catalogue.Catalogue;
 import io.pagekeel.internal.postgres.catalogue.Reference;
 import io.pagekeel.internal.postgres.catalogue.Relation;
@@ -18,10 +19,13 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * A configuration that serves each table that passes {@code check}, and says why it leaves out the
- * others.
+ * A configuration that serves each table and view that passes {@code check}, and says why it leaves
+ * out the others.
  */
-public record GeneratedConfig(String datasets, int served, int leftOut) {
+public record GeneratedConfig(
+    String datasets, int served, int leftOut, DatasetTools.ToolSet tools) {
+  /** More tools than this crowd a model's context, and some clients refuse them. */
+  private static final int MAX_TOOLS = 40;
 
   private static final String HEAD =
       """
@@ -32,14 +36,15 @@ public record GeneratedConfig(String datasets, int served, int leftOut) {
         main: ${URL_VARIABLE}MORE_DATABASES
       endpoint:
         listen: 127.0.0.1:8765
-        # With many datasets, "compact" serves three tools for all of them, which costs a model far less.
-        tools: each
+        # "each" gives every dataset tools of its own. "compact" serves three tools for all of them,
+        # which costs a model far less if there are many.
+        tools: TOOL_SET
 
       clients:
         # Add tenant and environment to confine a client, and bulk: true for one that runs jobs.
         agent: {token: "${TOKEN_VARIABLE}"}
 
-      # Every client may call each dataset's tools, list_NAME and aggregate_NAME. Remove what they must not see.
+      # Every client may list and aggregate each of these datasets. Remove what they must not see.
       # To withhold a column, add it to the dataset's exclude. To confine each client to its own rows, set tenant_column.
       datasets:
       """;
@@ -83,6 +88,7 @@ public record GeneratedConfig(String datasets, int served, int leftOut) {
       StringBuilder leftOut = new StringBuilder();
       Set<String> names = new HashSet<>(mirrors ? Set.of(GeneratedGroup.NAME) : Set.of());
       List<String> served = new ArrayList<>();
+      int tools = 0;
       GeneratedGroup group = new GeneratedGroup();
       Map<String, Relation> tables =
           database.transact(
@@ -110,6 +116,7 @@ public record GeneratedConfig(String datasets, int served, int leftOut) {
         }
         if (entry.served()) {
           served.add(name);
+          tools += entry.tools();
           yaml.append(entry.yaml());
         } else {
           leftOut.append(entry.yaml());
@@ -127,7 +134,11 @@ public record GeneratedConfig(String datasets, int served, int leftOut) {
       } else if (!served.isEmpty()) {
         yaml.append(JOB.formatted(served.get(0)));
       }
-      return new GeneratedConfig(yaml.toString(), served.size(), tables.size() - served.size());
+      return new GeneratedConfig(
+          yaml.toString(),
+          served.size(),
+          tables.size() - served.size(),
+          tools > MAX_TOOLS ? DatasetTools.ToolSet.COMPACT : DatasetTools.ToolSet.EACH);
     }
   }
 
@@ -135,6 +146,7 @@ public record GeneratedConfig(String datasets, int served, int leftOut) {
   public String yaml(String urlVariable, String tokenVariable, Optional<String> targetVariable) {
     return HEAD.replace("URL_VARIABLE", urlVariable)
             .replace("TOKEN_VARIABLE", tokenVariable)
+            .replace("TOOL_SET", tools.toString())
             .replace(
                 "MORE_DATABASES",
                 targetVariable.map(name -> "\n  target: ${" + name + "}").orElse(""))

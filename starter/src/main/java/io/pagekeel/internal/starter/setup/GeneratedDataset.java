@@ -35,7 +35,7 @@ final class GeneratedDataset {
   private static final Pattern AMOUNT =
       Pattern.compile("(?i)(.*_)?(amount|total|quantity|qty|count|cents|price|cost|balance)");
   private static final Pattern LAST_CHANGE = Pattern.compile("(?i).*(update|modif|chang|sync).*");
-  private static final Pattern IDENTIFIER = Pattern.compile("(?i)(.*_)?id");
+  private static final Pattern IDENTIFIER = Pattern.compile("(?i:(.*_)?id)|.*[a-z]I[dD]");
 
   /** Each filter costs every conversation tokens. */
   private static final int MAX_FILTERS = 30;
@@ -54,12 +54,22 @@ final class GeneratedDataset {
     this.dataset = dataset;
     this.facts = facts;
     this.foreignKeys =
-        references.stream().flatMap(reference -> reference.columns().stream()).collect(toSet());
+        ViewReview.isView(dataset.relation())
+            ? columns(GeneratedDataset::looksLikeForeignKey).stream()
+                .map(Column::name)
+                .collect(toSet())
+            : references.stream()
+                .flatMap(reference -> reference.columns().stream())
+                .collect(toSet());
     chooseFilters();
     if (dataset.spec().name().length() <= DatasetSpec.LONGEST_AGGREGATED_NAME) {
       chooseGroups();
       chooseMeasures();
     }
+  }
+
+  boolean aggregates() {
+    return !groups.isEmpty() || !measures.isEmpty();
   }
 
   /** The lines that follow the dataset's {@code table}. */
@@ -99,6 +109,12 @@ final class GeneratedDataset {
       filter(time, "_before", Operator.LESS);
       if (time.nullable()) {
         filter(time, "_is_null", Operator.IS_NULL);
+      }
+    }
+    for (Column amount : columns(this::isAmount)) {
+      if (filters.size() + 2 <= MAX_FILTERS) {
+        filter(amount, "_min", Operator.AT_LEAST);
+        filter(amount, "_max", Operator.AT_MOST);
       }
     }
   }
@@ -162,9 +178,27 @@ final class GeneratedDataset {
                 .thenComparing(Column::number));
   }
 
+  /** A view declares no keys, so its column named id is taken for one. */
   private boolean isKey(Column column) {
+    if (ViewReview.isView(dataset.relation())) {
+      return looksLikeId(column) && !looksLikeForeignKey(column);
+    }
     return dataset.relation().uniqueKeys().stream()
         .anyMatch(key -> key.columns().contains(column.name()));
+  }
+
+  private static boolean looksLikeForeignKey(Column column) {
+    return looksLikeId(column) && !column.name().equalsIgnoreCase("id");
+  }
+
+  private static boolean looksLikeId(Column column) {
+    ValueType type = column.valueType();
+    boolean canBeCompared =
+        type.is(ValueType.Kind.INTEGER)
+            || type.is(ValueType.Kind.DECIMAL)
+            || isText(column)
+            || column.base().name().equals("uuid");
+    return canBeCompared && IDENTIFIER.matcher(column.name()).matches();
   }
 
   private static boolean isText(Column column) {

@@ -16,16 +16,18 @@ import io.pagekeel.internal.postgres.catalogue.TableFacts;
 import io.pagekeel.internal.postgres.database.Database;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * What a first configuration says about one table.
  *
- * @param served false if the entry is a comment that says why agents do not get the table
+ * @param tools how many it has under {@code tools: each}; 0 if the entry is a comment that says why
+ *     agents do not get the table
  * @param secrets the columns that no job or agent gets
  * @param allSecret whether none gets the table at all
  */
-record GeneratedEntry(String yaml, boolean served, List<Column> secrets, boolean allSecret) {
-  private static final Identity AGENT = new Identity("agent", null, null, false);
+record GeneratedEntry(String yaml, int tools, List<Column> secrets, boolean allSecret) {
+  static final Identity AGENT = new Identity("agent", null, null, false);
 
   /**
    * Takes the table's name as SQL spells it, its foreign keys, and whether the file also has a
@@ -42,6 +44,11 @@ record GeneratedEntry(String yaml, boolean served, List<Column> secrets, boolean
     List<String> excluded = secrets.stream().map(GeneratedDataset::spelled).toList();
     List<String> lines = new ArrayList<>(besideMirror ? List.of("database: main") : List.of());
     lines.add("table: " + YamlText.scalar(table));
+    boolean isView = ViewReview.isView(relation);
+    if (isView) {
+      lines.add("# A view has no key, so each listing reads it once and pages through a copy.");
+      lines.add("consistency: materialized");
+    }
     if (!secrets.isEmpty()) {
       lines.add("# Left out, because each is named like a password, a key or a token.");
       lines.add("exclude: " + YamlText.list(excluded));
@@ -53,15 +60,22 @@ record GeneratedEntry(String yaml, boolean served, List<Column> secrets, boolean
               + " are identified by a column that is named like a secret";
       return new GeneratedEntry(
           comment(reason, "To serve its other columns, use this entry.", name, lines),
-          false,
+          0,
           secrets,
           true);
     }
 
+    Consistency consistency = isView ? Consistency.MATERIALIZED : Consistency.BOUNDED;
     DatasetSpec spec =
-        DatasetSpec.of(name, "main", table, List.of(), List.of(), List.of(), Consistency.BOUNDED)
+        DatasetSpec.of(name, "main", table, List.of(), List.of(), List.of(), consistency)
             .narrowedTo(new DatasetSpec.Subset(null, excluded, Masking.NONE));
     ServedDataset served = new ServedDataset(spec, database);
+    Optional<ViewReview.Objection> objection = isView ? ViewReview.of(served) : Optional.empty();
+    if (objection.isPresent()) {
+      String reason = "Left out: " + objection.get().reason();
+      return new GeneratedEntry(
+          comment(reason, objection.get().nextStep(), name, lines), 0, secrets, false);
+    }
     List<Finding> obstacles = DatasetCheck.run(served, List.of(AGENT), false);
     if (!obstacles.isEmpty()) {
       Finding first = obstacles.get(0);
@@ -70,12 +84,18 @@ record GeneratedEntry(String yaml, boolean served, List<Column> secrets, boolean
           (mirrored ? "Not served to agents, but a part of the mirror: " : "Left out: ")
               + first.message();
       String nextStep = first.nextStep().replaceAll(" \\(--[^)]*\\)", "");
-      return new GeneratedEntry(comment(reason, nextStep, name, lines), false, secrets, false);
+      return new GeneratedEntry(comment(reason, nextStep, name, lines), 0, secrets, false);
     }
     TableFacts facts =
         database.transact(Database.Session.PLAIN, tx -> TableFacts.of(tx.connection(), relation));
-    lines.addAll(new GeneratedDataset(served.current(), facts, references).lines());
-    return new GeneratedEntry(entry("  ", name, lines), true, secrets, false);
+    GeneratedDataset questions = new GeneratedDataset(served.current(), facts, references);
+    lines.addAll(questions.lines());
+    return new GeneratedEntry(
+        entry("  ", name, lines), questions.aggregates() ? 2 : 1, secrets, false);
+  }
+
+  boolean served() {
+    return tools > 0;
   }
 
   private static boolean isIdentifiedBySecret(Relation table, List<Column> secrets) {

@@ -17,7 +17,8 @@ class SetupIT extends Scenario {
   void initWritesWhatCheckAndServeAccept() throws IOException {
     db.items(3);
     db.execute(
-        "create view keyless as table items",
+        "create table keyless as table items",
+        "create view shown as table items",
         "create table \"odd\n${NAME}: #\" (id int primary key)",
         "create table \"Items\" (id int primary key)");
 
@@ -28,7 +29,7 @@ class SetupIT extends Scenario {
         .contains("# Left out: public.keyless has no primary key")
         .doesNotContain("admin-password");
     assertThat(user.pagekeel("init", db.url()).exited(2).err()).contains("exists already");
-    assertThat(user.pagekeel("check").succeeded().out()).contains("accepted: main:", "3 datasets");
+    assertThat(user.pagekeel("check").succeeded().out()).contains("accepted: main:", "4 datasets");
     try (Program server = user.start("serve", "--stdio", "--client", "agent")) {
       server
           .input()
