@@ -42,6 +42,7 @@ public enum ErrorCode {
   LISTING_SHORT(Severity.FATAL),
   LISTING_UNSTABLE(Severity.FATAL),
   WOULD_REPEAT(Severity.BLOCKED),
+  WEBHOOK_GONE(Severity.BLOCKED),
   ALREADY_RUNNING(Severity.FATAL),
   PASS_CLOSED(Severity.FATAL),
   LEDGER_DAMAGED(Severity.FATAL),

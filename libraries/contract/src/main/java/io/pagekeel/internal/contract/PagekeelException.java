@@ -18,6 +18,7 @@ public final class PagekeelException extends RuntimeException {
   private final String nextStep;
   private transient @Nullable Map<String, Object> resume;
   private @Nullable Duration retryAfter;
+  private transient @Nullable String reason;
   private boolean madeProgress;
 
   PagekeelException(ErrorCode code, String message, String nextStep) {
@@ -81,6 +82,19 @@ public final class PagekeelException extends RuntimeException {
   public PagekeelException withRetryAfter(@Nullable Duration delay) {
     retryAfter = delay;
     return this;
+  }
+
+  /**
+   * Adds a receiver's own words. They may quote a row, so they are no part of the message, and are
+   * kept only with a row that is set aside.
+   */
+  public PagekeelException withReason(@Nullable String words) {
+    reason = words;
+    return this;
+  }
+
+  public @Nullable String reason() {
+    return reason;
   }
 
   /** Says that the step got some of its work done before it failed, and so uses up no retries. */

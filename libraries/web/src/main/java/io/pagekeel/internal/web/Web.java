@@ -9,6 +9,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -127,6 +128,12 @@ public final class Web implements AutoCloseable {
         url, headers, json, settings.timeout(), reply -> reply.whole(settings.maxBytes()));
   }
 
+  /** Sends {@code json}, or no body, with this method. It follows no redirect. */
+  public Reply send(String method, URI url, Map<String, String> headers, byte @Nullable [] json) {
+    return exchange(
+        method, url, headers, json, settings.timeout(), reply -> reply.whole(settings.maxBytes()));
+  }
+
   /** Like {@link #send}, for a reply that is too large to hold twice. */
   public <T> T exchange(
       URI url,
@@ -134,19 +141,32 @@ public final class Web implements AutoCloseable {
       byte @Nullable [] json,
       Duration timeout,
       Reader<T> reader) {
+    return exchange(json == null ? "GET" : "POST", url, headers, json, timeout, reader);
+  }
+
+  private <T> T exchange(
+      String method,
+      URI url,
+      Map<String, String> headers,
+      byte @Nullable [] json,
+      Duration timeout,
+      Reader<T> reader) {
     if (tokens == null || !isHome(url)) {
-      return exchangeOnce(url, headers, json, timeout, reader);
+      return exchangeOnce(method, url, headers, json, timeout, reader);
     }
     String token = tokens.current();
     Optional<T> answer =
         exchangeOnce(
+            method,
             url,
             bearing(token, headers),
             json,
             timeout,
             reply -> reply.status() == 401 ? Optional.empty() : Optional.of(reader.read(reply)));
     return answer.orElseGet(
-        () -> exchangeOnce(url, bearing(tokens.after(token), headers), json, timeout, reader));
+        () ->
+            exchangeOnce(
+                method, url, bearing(tokens.after(token), headers), json, timeout, reader));
   }
 
   private static Map<String, String> bearing(String token, Map<String, String> headers) {
@@ -173,7 +193,13 @@ public final class Web implements AutoCloseable {
 
   /** A server's words, without anything that was sent to it and may be secret. */
   public String withoutSecrets(String text) {
-    List<String> sent = new ArrayList<>(tokens == null ? List.of() : tokens.secrets());
+    return withoutSecrets(text, List.of());
+  }
+
+  /** Likewise, and without any of {@code others}. */
+  public String withoutSecrets(String text, List<String> others) {
+    List<String> sent = new ArrayList<>(others);
+    sent.addAll(tokens == null ? List.of() : tokens.secrets());
     settings.headers().values().forEach(value -> sent.addAll(List.of(value.split(" ", -1))));
     for (String query :
         Stream.of(settings.url().getRawQuery(), settings.url().getQuery())
@@ -182,20 +208,26 @@ public final class Web implements AutoCloseable {
       Stream.of(query.split("&", -1))
           .forEach(pair -> sent.add(pair.substring(pair.indexOf('=') + 1)));
     }
+    // The longest first, since one may hold another.
+    sent.sort(Comparator.comparingInt(String::length).reversed());
     String cleaned = text;
     for (String secret : sent) {
-      cleaned = secret.length() < SHORTEST_SECRET ? cleaned : cleaned.replace(secret, "***");
+      if (secret.length() >= SHORTEST_SECRET) {
+        // Some writers of JSON escape a slash.
+        cleaned = cleaned.replace(secret, "***").replace(secret.replace("/", "\\/"), "***");
+      }
     }
     return cleaned;
   }
 
   private <T> T exchangeOnce(
+      String method,
       URI url,
       Map<String, String> headers,
       byte @Nullable [] json,
       Duration timeout,
       Reader<T> reader) {
-    HttpUriRequestBase request = new HttpUriRequestBase(json == null ? "GET" : "POST", url);
+    HttpUriRequestBase request = new HttpUriRequestBase(method, url);
     request.setHeader("Accept", "application/json");
     headers.forEach(request::setHeader);
     if (isHome(url)) {

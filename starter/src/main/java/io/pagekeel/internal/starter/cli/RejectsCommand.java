@@ -57,7 +57,11 @@ final class RejectsCommand implements Callable<Integer> {
     rows.forEach(
         row ->
             lines.add(
-                List.of(requireNonNullElse(row.table(), "-"), row.key().toString(), row.cause())));
+                List.of(requireNonNullElse(row.table(), "-"), row.key().toString(), cause(row))));
     return Terminal.table(lines);
+  }
+
+  private static String cause(RejectedRow row) {
+    return row.reason() == null ? row.cause() : row.cause() + ": " + row.reason();
   }
 }

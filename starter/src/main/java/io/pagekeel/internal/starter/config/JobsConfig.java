@@ -217,7 +217,7 @@ public final class JobsConfig {
     int usual = rate > 0 ? Math.min(sink.usualPageSize(), rate) : usualPageSize;
     int pageSize = job.get("page_size").as(Parsers.upTo(ReadSettings.MAX_PAGE_SIZE), usual);
     int lanes = job.get("lanes").as(Parsers.upTo(ReadSettings.MAX_LANES), sink.usualLanes());
-    return ReadSettings.of(pageSize, lanes, rate);
+    return sink.withinRate(job, ReadSettings.of(pageSize, lanes, rate));
   }
 
   public SinkSpec sink(JobId run) {

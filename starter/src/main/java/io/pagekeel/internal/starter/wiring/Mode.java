@@ -39,7 +39,9 @@ public interface Mode {
     public SingleJob open(JobSpec job, Resources resources) {
       to.makeFolder();
       Source source = job.from().open(resources);
-      Sink sink = to.open(resources, new RejectPolicy(job.maxRejects(), source::lookup));
+      Sink sink =
+          to.pacedBy(job.readSettings())
+              .open(resources, new RejectPolicy(job.maxRejects(), source::lookup));
       return new SingleJob(job.id(), source, sink, job.readSettings(), null, job.definition());
     }
   }

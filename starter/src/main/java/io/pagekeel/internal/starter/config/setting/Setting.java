@@ -29,6 +29,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.DumperOptions.FlowStyle;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
@@ -250,6 +251,56 @@ public final class Setting {
             && scalar.isPlain()
             && scalar.getValue().matches("true|false|-?\\d[\\d.eE+-]*");
     return typed ? ExactJson.read(text().getBytes(UTF_8)).orElse(asText) : asText;
+  }
+
+  /**
+   * The value as JSON, whose strings may hold placeholders. Refuses one that lacks its quotes,
+   * which YAML would take for a mapping.
+   */
+  public <T> T asTemplate(Function<JsonNode, T> parser) {
+    JsonNode json = json();
+    withDescendants().forEach(Setting::refuseBarePlaceholder);
+    try {
+      return parser.apply(json);
+    } catch (PagekeelException e) {
+      throw error("is wrong: " + e.getMessage(), e.nextStep());
+    }
+  }
+
+  private void refuseBarePlaceholder() {
+    if (!(node instanceof MappingNode mapping) || mapping.getValue().size() != 1) {
+      return;
+    }
+    NodeTuple only = mapping.getValue().get(0);
+    boolean inBraces = mapping.getFlowStyle() == FlowStyle.FLOW;
+    if (inBraces
+        && only.getValueNode() instanceof ScalarNode value
+        && value.isPlain()
+        && value.getValue().isEmpty()) {
+      throw error(
+          "is a name in braces without quotes, which YAML reads as a mapping",
+          "Put a placeholder in double quotes, as in \"{amount}\". For a null member, write null.");
+    }
+  }
+
+  /** The values of the environment variables that are read here or below. */
+  public List<String> variableValues() {
+    return withDescendants()
+        .flatMap(
+            setting ->
+                setting.node instanceof ScalarNode scalar
+                    ? VARIABLE.matcher(scalar.getValue()).results()
+                    : Stream.empty())
+        .map(reference -> requireNonNullElse(valueOf(reference), ""))
+        .toList();
+  }
+
+  private Stream<Setting> withDescendants() {
+    if (!isMapping() && !isList()) {
+      return Stream.of(this);
+    }
+    Stream<Setting> children = isMapping() ? entries().values().stream() : items().stream();
+    return Stream.concat(Stream.of(this), children.flatMap(Setting::withDescendants));
   }
 
   Map<String, String> variables() {

@@ -48,4 +48,9 @@ public interface SinkKind extends ConfigKind {
   default int usualLanes() {
     return 0;
   }
+
+  /** The job's settings, lowered as far as this sink needs in order to keep to their rate. */
+  default ReadSettings withinRate(JobEntry job, ReadSettings settings) {
+    return settings;
+  }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pagekeel.internal.starter.fixture.WarehouseScenario;
+import io.pagekeel.internal.testing.MockServer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -33,5 +34,33 @@ class RejectsCommandIT extends WarehouseScenario {
     assertThat(listed.path("table").asText() + listed.path("key"))
         .isEqualTo("public.items[\"10\"]");
     assertThat(listed.path("cause").asText()).contains("items_note_check");
+  }
+
+  @Test
+  void aWebhooksReasonIsListedAndIsNotInTheHistory() {
+    try (MockServer crm =
+        new MockServer(
+            request ->
+                MockServer.Reply.of(
+                    request.url().getPath().equals("/10") ? 409 : 204, "it is locked"))) {
+      user.job(
+          "dataset: items",
+          "rejects: {max: 3}, to: {webhook: \""
+              + crm.url()
+              + "/{id}\", method: PUT, rejected: [409]}");
+
+      assertThat(launch().exited(3).json().toString()).doesNotContain("is locked");
+      assertThat(user.pagekeel("rejects", "job").succeeded().out())
+          .contains("HTTP 409 to the row 10: it is locked");
+      assertThat(
+              user.pagekeel("rejects", "job", "--json")
+                  .succeeded()
+                  .json()
+                  .at("/rejects/0/reason")
+                  .asText())
+          .isEqualTo("it is locked");
+      assertThat(user.pagekeel("history", "job", "--json").succeeded().out())
+          .doesNotContain("is locked");
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.pagekeel.internal.activities.engine.sink;
 
+import io.pagekeel.internal.contract.TableLayout;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,11 @@ public interface Courier {
    * @param id the row's; null for a page
    */
   void deliver(String key, @Nullable String id, String json);
+
+  /** The courier for rows of this layout. Refuses a layout that it could never deliver. */
+  default Courier forRows(TableLayout layout) {
+    return this;
+  }
 
   /** Refuses to begin if this process could never deliver. It sends nothing. */
   default void check() {}

@@ -72,7 +72,11 @@ public final class StoreLedger implements Ledger {
 
   @Override
   public void forEachRejected(Consumer<RejectedRow> reader) {
-    rejects().forEach(reject -> reader.accept(new RejectedRow(null, reject.key(), reject.cause())));
+    rejects()
+        .forEach(
+            reject ->
+                reader.accept(
+                    new RejectedRow(null, reject.key(), reject.cause(), reject.reason())));
   }
 
   @Override

@@ -1,10 +1,12 @@
 package io.pagekeel.internal.activities.files.ledger;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.Key;
 import io.pagekeel.internal.storage.Content;
 import io.pagekeel.internal.storage.Store;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The rows that an outbox has set aside, each as one object. They outlive their pass. */
 public final class StoredRejects {
@@ -19,8 +21,22 @@ public final class StoredRejects {
    * @param pass the last one that offered it
    * @param id by which its receiver knows it
    * @param row its JSON
+   * @param reason what a webhook answered, which may quote the row
+   * @param retriedIn the pass that has read {@code row} anew, and may have sent it
    */
-  public record Reject(int version, String pass, String id, Key key, String row, String cause) {}
+  public record Reject(
+      int version,
+      String pass,
+      String id,
+      Key key,
+      String row,
+      String cause,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String reason,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String retriedIn) {
+    public Reject retried(String inPass, String currentRow) {
+      return new Reject(version, pass, id, key, currentRow, cause, reason, inPass);
+    }
+  }
 
   StoredRejects(RecordStore records) {
     this.records = records;

@@ -36,8 +36,15 @@ public final class OutboxSink implements Sink {
   private final Courier courier;
   private final DeliveryUnit per;
   private final RejectPolicy rejects;
+  private final SendRate rate;
 
   public OutboxSink(StoreLedger ledger, Courier courier, DeliveryUnit per, RejectPolicy rejects) {
+    this(ledger, courier, per, rejects, SendRate.UNLIMITED);
+  }
+
+  public OutboxSink(
+      StoreLedger ledger, Courier courier, DeliveryUnit per, RejectPolicy rejects, SendRate rate) {
+    this.rate = rate;
     this.rejects = rejects;
     this.ledger = ledger;
     this.courier = courier;
@@ -60,10 +67,13 @@ public final class OutboxSink implements Sink {
   }
 
   @Override
-  public void checkFit(Scope scope) {}
+  public void checkFit(Scope scope) {
+    courier.forRows(scope.layout());
+  }
 
   @Override
   public Target prepare(Scope scope) {
+    checkFit(scope);
     ledger.checkStore();
     return new Target(identity(), false, List.of());
   }
@@ -134,13 +144,14 @@ public final class OutboxSink implements Sink {
     StoredPages pages = ledger.pages(pass.id());
     List<String> rows = storedRows(pages, page);
     long deliveries = deliveries(page);
+    Courier paced = courierOfStep(pass);
     long sent = pages.sent(page);
     while (sent < deliveries) {
       pages.requireOpen();
       if (per == DeliveryUnit.ROW) {
-        sendRow(pass, page, rows, (int) sent);
+        sendRow(rowDelivery(pass, paced), page, rows, (int) sent);
       } else {
-        sendPage(pass, page, rows);
+        sendPage(paced, pass, page, rows);
       }
       // Durable before the next one goes, so that a crash repeats one delivery at most.
       pages.recordSent(page, sent + 1);
@@ -148,18 +159,22 @@ public final class OutboxSink implements Sink {
     }
   }
 
-  private void sendRow(OpenPass pass, Receipt page, List<String> rows, int index) {
-    rowDelivery(pass).send(rows.get(index), page.range() + "-" + page.page() + "-" + index);
+  private static void sendRow(RowDelivery delivery, Receipt page, List<String> rows, int index) {
+    delivery.send(rows.get(index), page.range() + "-" + page.page() + "-" + index);
   }
 
-  private RowDelivery rowDelivery(OpenPass pass) {
-    return new RowDelivery(pass, courier, ledger.rejects(), rejects);
+  private Courier courierOfStep(OpenPass pass) {
+    return rate.pacing(courier.forRows(pass.layout()), per, pass.plan().ranges().size());
   }
 
-  private void sendPage(OpenPass pass, Receipt page, List<String> rows) {
+  private RowDelivery rowDelivery(OpenPass pass, Courier paced) {
+    return new RowDelivery(pass, paced, ledger.rejects(), rejects);
+  }
+
+  private static void sendPage(Courier paced, OpenPass pass, Receipt page, List<String> rows) {
     Cancellation.check();
     String key = pass.plan().requestKey(page.range(), page.page());
-    courier.deliver(key, null, "{\"items\":[" + String.join(",", rows) + "]}");
+    paced.deliver(key, null, "{\"items\":[" + String.join(",", rows) + "]}");
   }
 
   private List<String> storedRows(StoredPages pages, Receipt page) {
@@ -186,7 +201,8 @@ public final class OutboxSink implements Sink {
       undelivered(pass, end).ifPresent(last -> deliver(pass, last));
     }
     if (per == DeliveryUnit.ROW) {
-      rowDelivery(pass).retryEarlier();
+      pass.requireTarget(identity());
+      rowDelivery(pass, courierOfStep(pass)).retryEarlier();
     } else {
       // Any rejects are from when the job had "per: row". This pass has delivered those rows.
       ledger.rejects().forEach(reject -> ledger.rejects().release(reject.id()));

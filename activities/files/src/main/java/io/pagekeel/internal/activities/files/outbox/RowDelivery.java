@@ -43,7 +43,14 @@ record RowDelivery(OpenPass pass, Courier courier, StoredRejects stored, RejectP
       }
       setAside(
           new StoredRejects.Reject(
-              LedgerRecords.VERSION, pass.id(), id, asText(key), row, e.getMessage()));
+              LedgerRecords.VERSION,
+              pass.id(),
+              id,
+              asText(key),
+              row,
+              e.getMessage(),
+              e.reason(),
+              null));
       return;
     }
     stored.release(id);
@@ -75,6 +82,8 @@ record RowDelivery(OpenPass pass, Courier courier, StoredRejects stored, RejectP
           }
           Optional<String> row = current(reject);
           if (row.isPresent()) {
+            // Stored first, so that a repeat has these bytes whatever the source holds by then.
+            stored.put(reject.retried(pass.id(), row.get()));
             send(row.get(), reject.id());
           } else {
             stored.release(reject.id());
@@ -84,7 +93,7 @@ record RowDelivery(OpenPass pass, Courier courier, StoredRejects stored, RejectP
 
   private Optional<String> current(StoredRejects.Reject reject) {
     Optional<RowLookup> source = rejects.lookup(pass);
-    if (source.isEmpty()) {
+    if (source.isEmpty() || pass.id().equals(reject.retriedIn())) {
       return Optional.of(reject.row());
     }
     // A pass over every row would have met it, if the source still had it.

@@ -61,7 +61,8 @@ public record PendingRows(Connection connection, String job, String table) {
                     new RejectedRow(
                         row.getString(1),
                         parse(row.getString(2), Key.class),
-                        parse(row.getString(3), String.class))));
+                        parse(row.getString(3), String.class),
+                        null)));
   }
 
   public boolean any() throws SQLException {
