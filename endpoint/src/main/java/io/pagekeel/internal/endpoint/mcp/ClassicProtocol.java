@@ -12,6 +12,7 @@ import io.modelcontextprotocol.spec.McpSchema;
 import io.modelcontextprotocol.spec.ProtocolVersions;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.endpoint.tools.Call;
+import io.pagekeel.internal.endpoint.tools.ProgressListener;
 import io.pagekeel.internal.endpoint.tools.RequestContext;
 import io.pagekeel.internal.endpoint.tools.ToolDefinition;
 import io.pagekeel.internal.endpoint.tools.ToolResult;
@@ -44,14 +45,21 @@ final class ClassicProtocol {
     this.tools = tools;
   }
 
-  /** Answers a request: a message that has an id. */
-  Object answer(RequestContext exchange, JsonNode request) {
+  /**
+   * Answers a request: a message that has an id. Progress goes to {@code notifications} meanwhile.
+   */
+  Object answer(RequestContext exchange, JsonNode request, MessageSink notifications) {
     JsonNode id = request.path("id");
     JsonNode params = request.path("params");
     try {
       return switch (request.path("method").asText()) {
-        case McpSchema.METHOD_TOOLS_CALL ->
-            new Reply(id, new StreamedResult(tools.call(Call.of(exchange, params))));
+        case McpSchema.METHOD_TOOLS_CALL -> {
+          ProgressListener progress =
+              ProgressTokens.of(exchange, params)
+                  .map(token -> progress(token, notifications))
+                  .orElse(ProgressListener.UNWANTED);
+          yield new Reply(id, new StreamedResult(tools.call(Call.of(exchange, params, progress))));
+        }
         case McpSchema.METHOD_TOOLS_LIST ->
             new Reply(
                 id,
@@ -64,6 +72,21 @@ final class ClassicProtocol {
     } catch (PagekeelException e) {
       return Messages.error(id, McpSchema.ErrorCodes.INTERNAL_ERROR, e.getMessage());
     }
+  }
+
+  private static ProgressListener progress(JsonNode token, MessageSink notifications) {
+    return (progress, message) -> {
+      try {
+        notifications.send(
+            new McpSchema.JSONRPCNotification(
+                McpSchema.JSONRPC_VERSION,
+                McpSchema.METHOD_NOTIFICATION_PROGRESS,
+                Map.of("progressToken", token, "progress", progress, "message", message)));
+        return true;
+      } catch (IOException callerHasGone) {
+        return false;
+      }
+    };
   }
 
   private McpSchema.InitializeResult initialize(String asked) {

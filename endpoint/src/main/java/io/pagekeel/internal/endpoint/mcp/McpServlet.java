@@ -67,7 +67,8 @@ public final class McpServlet extends HttpServlet {
       JsonNode message =
           Messages.parse(request.getInputStream().readNBytes(Messages.MAX_BYTES + 1));
       if (message.has("id")) {
-        DocumentServlet.reply(response, 200, new ClassicProtocol(tools).answer(exchange, message));
+        HttpReply reply = new HttpReply(response);
+        reply.finish(new ClassicProtocol(tools).answer(exchange, message, reply::sendEvent));
       } else {
         response.setStatus(202);
       }

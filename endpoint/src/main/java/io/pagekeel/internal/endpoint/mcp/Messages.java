@@ -2,11 +2,13 @@ package io.pagekeel.internal.endpoint.mcp;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import io.modelcontextprotocol.spec.McpSchema;
 import io.pagekeel.internal.contract.Json;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Map;
 
 /** Reads one JSON-RPC request or notification. */
@@ -56,6 +58,11 @@ final class Messages {
           400, McpSchema.ErrorCodes.INVALID_REQUEST, "Send one JSON-RPC request or notification");
     }
     return message;
+  }
+
+  /** Writes it without a line break, and leaves the stream open. */
+  static void write(Object message, OutputStream out) throws IOException {
+    Json.MAPPER.writer().without(JsonGenerator.Feature.AUTO_CLOSE_TARGET).writeValue(out, message);
   }
 
   static Object error(JsonNode id, int code, String message) {

@@ -10,6 +10,7 @@ import io.modelcontextprotocol.json.jackson2.JacksonMcpJsonMapper;
 import io.modelcontextprotocol.modern.JsonRpc;
 import io.modelcontextprotocol.modern.McpException;
 import io.modelcontextprotocol.modern.McpSchema;
+import io.modelcontextprotocol.modern.server.McpAsyncNotifier;
 import io.modelcontextprotocol.modern.server.McpAsyncResponse;
 import io.modelcontextprotocol.modern.server.McpFeature;
 import io.modelcontextprotocol.modern.server.McpRequestContext;
@@ -19,14 +20,18 @@ import io.modelcontextprotocol.modern.server.transport.HttpServletMcpTransport;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.endpoint.tools.Call;
+import io.pagekeel.internal.endpoint.tools.ProgressListener;
 import io.pagekeel.internal.endpoint.tools.RequestContext;
 import io.pagekeel.internal.endpoint.tools.ToolResult;
 import io.pagekeel.internal.endpoint.tools.Tools;
 import jakarta.servlet.http.HttpServlet;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
 
@@ -61,16 +66,39 @@ final class ModernProtocol {
         .build();
   }
 
-  /** Answers a request that did not come over HTTP. */
-  Object answer(RequestContext exchange, JsonNode request) {
+  /** Answers a request that did not come over HTTP, with any notifications and then the result. */
+  void answer(RequestContext exchange, JsonNode request, MessageSink client) throws IOException {
     McpTransportResponse response =
         server
             .handleBlocking(
                 context(exchange), MAPPER.convertValue(request, JsonRpc.JSONRPCRequest.class))
             .block();
-    return response instanceof McpTransportResponse.Result result
-        ? result.response()
-        : ((McpTransportResponse.Error) requireNonNull(response)).response();
+    if (response instanceof McpTransportResponse.Streaming stream) {
+      sendEach(stream, client);
+    } else if (response instanceof McpTransportResponse.Result result) {
+      client.send(result.response());
+    } else {
+      client.send(((McpTransportResponse.Error) requireNonNull(response)).response());
+    }
+  }
+
+  private static void sendEach(McpTransportResponse.Streaming stream, MessageSink client)
+      throws IOException {
+    try {
+      stream
+          .messages()
+          .doOnNext(
+              message -> {
+                try {
+                  client.send(message);
+                } catch (IOException e) {
+                  throw new UncheckedIOException(e);
+                }
+              })
+          .blockLast();
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
   }
 
   private static McpTransportContext context(Object exchange) {
@@ -97,11 +125,36 @@ final class ModernProtocol {
         if (context.method().equals("tools/list")) {
           return Mono.just(McpAsyncResponse.result(list(exchange)));
         }
-        Call call = Call.of(exchange, Json.MAPPER.valueToTree(params));
-        return Mono.just(McpAsyncResponse.result(result(tools.call(call))));
+        JsonNode call = Json.MAPPER.valueToTree(params);
+        if (ProgressTokens.of(exchange, call).isPresent()) {
+          return Mono.just(
+              McpAsyncResponse.streaming(notifier -> withProgress(exchange, call, notifier)));
+        }
+        return Mono.just(McpAsyncResponse.result(result(tools.call(Call.of(exchange, call)))));
       } catch (PagekeelException e) {
-        return Mono.error(new McpException(McpSchema.ErrorCodes.INTERNAL_ERROR, e.getMessage()));
+        return Mono.error(internalError(e));
       }
+    }
+
+    /**
+     * The tool runs on the request's own thread, so it cannot outlast the request. The SDK cancels
+     * when it cannot write.
+     */
+    private Mono<McpSchema.Result> withProgress(
+        RequestContext exchange, JsonNode call, McpAsyncNotifier notifier) {
+      AtomicBoolean callerHasGone = new AtomicBoolean();
+      ProgressListener toCaller =
+          (progress, message) -> {
+            notifier.progress((double) progress, null, message).block();
+            return !callerHasGone.get();
+          };
+      return Mono.fromCallable(() -> result(tools.call(Call.of(exchange, call, toCaller))))
+          .doOnCancel(() -> callerHasGone.set(true))
+          .onErrorMap(PagekeelException.class, Feature::internalError);
+    }
+
+    private static McpException internalError(PagekeelException e) {
+      return new McpException(McpSchema.ErrorCodes.INTERNAL_ERROR, e.getMessage());
     }
 
     private McpSchema.Result list(RequestContext exchange) {

@@ -2,9 +2,7 @@ package io.pagekeel.internal.endpoint.mcp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.endpoint.identity.Identity;
 import io.pagekeel.internal.endpoint.tools.RequestContext;
 import io.pagekeel.internal.endpoint.tools.Tools;
@@ -52,7 +50,12 @@ public final class StdioServer {
       if (message.has("id")) {
         boolean isModern =
             message.at("/params/_meta").has("io.modelcontextprotocol/protocolVersion");
-        send(isModern ? modern.answer(exchange, message) : classic.answer(exchange, message), out);
+        MessageSink client = reply -> send(reply, out);
+        if (isModern) {
+          modern.answer(exchange, message, client);
+        } else {
+          client.send(classic.answer(exchange, message, client));
+        }
       }
     } catch (Messages.Malformed e) {
       send(e.reply(), out);
@@ -60,7 +63,7 @@ public final class StdioServer {
   }
 
   private static void send(Object reply, OutputStream out) throws IOException {
-    Json.MAPPER.writer().without(JsonGenerator.Feature.AUTO_CLOSE_TARGET).writeValue(out, reply);
+    Messages.write(reply, out);
     out.write('\n');
     out.flush();
   }

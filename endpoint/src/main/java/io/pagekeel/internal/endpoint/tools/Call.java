@@ -23,13 +23,18 @@ public record Call(
     String traceId,
     @Nullable String requestKey,
     boolean fromWorker,
-    AuditSubject subject) {
+    AuditSubject subject,
+    ProgressListener progress) {
   private static final Pattern TRACEPARENT =
       Pattern.compile(
           "(?!ff)[0-9a-f]{2}-((?!0{32})[0-9a-f]{32})-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}(-.*)?");
 
   /** Reads the parameters of {@code tools/call}. Their {@code _meta} wins over HTTP headers. */
   public static Call of(RequestContext exchange, JsonNode params) {
+    return of(exchange, params, ProgressListener.UNWANTED);
+  }
+
+  public static Call of(RequestContext exchange, JsonNode params, ProgressListener progress) {
     JsonNode meta = params.path("_meta");
     return new Call(
         exchange,
@@ -38,7 +43,8 @@ public record Call(
         traceId(meta.path("traceparent").asText(exchange.header("traceparent"))),
         meta.path(BulkTools.REQUEST_KEY).asText(exchange.header("Idempotency-Key")),
         meta.path("io.modelcontextprotocol/clientInfo").path("name").asText().equals("pagekeel"),
-        new AuditSubject());
+        new AuditSubject(),
+        progress);
   }
 
   /** The trace that {@code traceparent} belongs to, or a new one if that is malformed. */

@@ -2,7 +2,6 @@ package io.pagekeel.internal.starter.jobtools;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Suppliers;
-import com.google.common.collect.Comparators;
 import io.pagekeel.internal.activities.engine.location.Location;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;
@@ -30,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +40,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class JobTools implements Tools {
   public static final String PATH = "/jobs/mcp";
-
-  private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
 
   /**
    * How long to wait for a worker to confirm that a completed job is unchanged, so that the call
@@ -117,8 +113,10 @@ public final class JobTools implements Tools {
               permissions.jobsOf(caller).stream().map(job -> describe(job, caller)).toList()));
     }
     Arguments arguments = new Arguments(call.arguments(), Schemas.argumentNames(tool));
-    Duration wait =
-        Duration.ofSeconds(arguments.fromZeroTo(JobSchemas.MAX_WAIT_SECONDS, "wait_seconds"));
+    RunWait wait =
+        new RunWait(
+            Duration.ofSeconds(arguments.fromZeroTo(JobSchemas.MAX_WAIT_SECONDS, "wait_seconds")),
+            call.progress());
     JobId run = identify(call, arguments);
     return ToolResult.of(
         switch (tool.name()) {
@@ -155,14 +153,14 @@ public final class JobTools implements Tools {
       return json.putPOJO("arguments_schema", permissions.argumentsSchema(job, caller));
     }
     return json.setAll(
-        status(jobs.identifier(job).identify(Map.of(), caller, resources), caller, Duration.ZERO));
+        status(jobs.identifier(job).identify(Map.of(), caller, resources), caller, RunWait.NONE));
   }
 
-  private ObjectNode start(JobId run, Identity caller, @Nullable String afterPass, Duration wait) {
+  private ObjectNode start(JobId run, Identity caller, @Nullable String afterPass, RunWait wait) {
     JobStarts.Outcome outcome = starts.start(run, caller, afterPass);
     boolean wasAsked = outcome == JobStarts.Outcome.ASKED;
     Optional<JobStatus> status =
-        statusAfter(run, wasAsked ? Comparators.max(wait, TIME_TO_DECIDE) : wait);
+        statusAfter(run, caller, wasAsked ? wait.atLeast(TIME_TO_DECIDE) : wait);
     boolean isEarlierResult =
         outcome == JobStarts.Outcome.ANSWERED
             || status.map(JobStatus::trace).filter(RunTrace::repeated).isPresent();
@@ -175,28 +173,19 @@ public final class JobTools implements Tools {
     return json;
   }
 
-  private ObjectNode status(JobId run, Identity caller, Duration wait) {
-    return shown(run, caller, statusAfter(run, wait));
+  private ObjectNode status(JobId run, Identity caller, RunWait wait) {
+    return shown(run, caller, statusAfter(run, caller, wait));
   }
 
   private ObjectNode shown(JobId run, Identity caller, Optional<JobStatus> status) {
     return new CallerStatus(permissions.visibility(run, caller)).of(run, status);
   }
 
-  private Optional<JobStatus> statusAfter(JobId run, Duration wait) {
+  private Optional<JobStatus> statusAfter(JobId run, Identity caller, RunWait wait) {
     if (!wait.isZero() && !isPaused(run)) {
-      awaitEnd(run, wait);
+      wait.untilEnd(() -> cluster.get().isRunning(run), () -> status(run, caller, RunWait.NONE));
     }
     return cluster.get().statuses().status(run);
-  }
-
-  private void awaitEnd(JobId run, Duration wait) {
-    long deadline = System.nanoTime() + wait.toNanos();
-    while (System.nanoTime() < deadline
-        && !Thread.currentThread().isInterrupted()
-        && cluster.get().isRunning(run)) {
-      LockSupport.parkNanos(POLL_INTERVAL.toNanos());
-    }
   }
 
   private boolean isPaused(JobId run) {
@@ -215,7 +204,7 @@ public final class JobTools implements Tools {
           "job \"" + run.name() + "\" was paused by a person", "Ask them to resume or cancel it.");
     }
     cluster.get().cancel(run);
-    return status(run, caller, Duration.ZERO);
+    return status(run, caller, RunWait.NONE);
   }
 
   private ObjectNode report(JobId run, Identity caller, Arguments arguments) {
