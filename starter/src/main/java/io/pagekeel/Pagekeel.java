@@ -8,11 +8,13 @@ import io.pagekeel.internal.activities.temporal.TemporalActivities;
 import io.pagekeel.internal.starter.cluster.OverdueMonitor;
 import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.starter.run.HistoryRecorder;
+import io.pagekeel.internal.starter.run.RepairSteps;
 import io.pagekeel.internal.starter.run.RunRequests;
 import io.pagekeel.internal.starter.run.TemporalConnection;
 import io.pagekeel.internal.starter.wiring.Extensions;
 import io.pagekeel.internal.starter.wiring.JobCatalog;
 import io.pagekeel.internal.workflows.ChildJobs;
+import io.pagekeel.internal.workflows.JobFollower;
 import io.pagekeel.internal.workflows.JobId;
 import io.pagekeel.internal.workflows.JobLoop;
 import io.pagekeel.internal.workflows.JobRun;
@@ -105,9 +107,10 @@ public final class Pagekeel implements AutoCloseable {
             Pagekeel::note,
             () -> activities.client().map(TemporalConnection::of));
     closing.push(monitor.watchingAllOnceConnected()::close);
-    worker.registerWorkflowImplementationTypes(JobLoop.class, JobTick.class);
+    worker.registerWorkflowImplementationTypes(JobLoop.class, JobTick.class, JobFollower.class);
     worker.registerActivitiesImplementations(activities);
     new RunRequests(config.jobs()).registerOn(worker);
+    new RepairSteps(config, jobs::named, activities).registerOn(worker);
   }
 
   /**

@@ -257,4 +257,9 @@ public record JobId(
   public String toString() {
     return text();
   }
+
+  /** The run of another job that has the same arguments. */
+  public JobId renamed(String job) {
+    return new JobId(job, arguments);
+  }
 }

@@ -1,5 +1,6 @@
 package io.pagekeel.internal.contract;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.SortedMap;
@@ -34,6 +35,17 @@ public record Scope(
     List<String> conditions,
     TableLayout layout,
     @Nullable SourceFingerprint pin) {
+
+  /**
+   * The dataset of a listing whose rows are the lines of a report. Its table is then the id of that
+   * report's pass.
+   */
+  public static final String REPORT = "report";
+
+  @JsonIgnore
+  public boolean isOfReport() {
+    return dataset.equals(REPORT) && database.isEmpty();
+  }
 
   /** A column, with its type as SQL spells it. */
   public record Field(String name, String type) {

@@ -76,9 +76,13 @@ public record TableLayout(
   }
 
   public TableLayout withoutKey() {
+    return withKey(List.of());
+  }
+
+  public TableLayout withKey(List<String> other) {
     return new TableLayout(
         columns,
-        List.of(),
+        other,
         tenancy,
         filters,
         confined,

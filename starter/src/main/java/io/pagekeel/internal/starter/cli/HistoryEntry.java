@@ -46,6 +46,9 @@ record HistoryEntry(RunRecord run, boolean underWay) {
 
   String state() {
     RunRecord.Outcome outcome = run.outcome();
+    if (run.repair() != null) {
+      return run.repair().state().toString();
+    }
     if (outcome == null) {
       return underWay ? JobState.RUNNING.toString() : INTERRUPTED;
     }
@@ -174,6 +177,9 @@ record HistoryEntry(RunRecord run, boolean underWay) {
           StatusJson.of(wait.cause())
               .put("first_at", wait.firstAt())
               .put("last_at", wait.lastAt()));
+    }
+    if (run.repair() != null) {
+      json.putPOJO("repair", run.repair());
     }
     json.put("repeated", outcome.map(RunRecord.Outcome::repeated).orElse(null));
     json.set(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.pagekeel.internal.activities.engine.history.RunHistory;
 import io.pagekeel.internal.activities.engine.history.RunRecord;
+import io.pagekeel.internal.activities.engine.repair.RepairRequest;
 import io.pagekeel.internal.contract.JobError;
 import io.pagekeel.internal.starter.cluster.ScheduleDrift;
 import io.pagekeel.internal.starter.cluster.StatusJson;
@@ -29,7 +30,8 @@ record JobReport(
     Optional<RunHistory.Health> health,
     ScheduleDrift schedule,
     Optional<String> overdue,
-    Optional<JobError> noWorker) {
+    Optional<JobError> noWorker,
+    Optional<RepairRequest> repair) {
 
   /** For an export, which has no configuration and no history. */
   static JobReport ofFile(JobId file, Optional<JobStatus> status) {
@@ -38,6 +40,7 @@ record JobReport(
         status,
         Optional.empty(),
         ScheduleDrift.notOnServer(false),
+        Optional.empty(),
         Optional.empty(),
         Optional.empty());
   }
@@ -76,6 +79,9 @@ record JobReport(
     if (rejected() > 0) {
       problems.add("rejected");
     }
+    if (repair.filter(RepairRequest::isOpen).isPresent()) {
+      problems.add("approval");
+    }
     return problems;
   }
 
@@ -83,7 +89,13 @@ record JobReport(
     return status.map(JobStatus::last).map(PassResult::backlog).orElse(PassResult.Backlog.NONE);
   }
 
+  /** Less those that an approved repair has removed since. */
   private long differences() {
+    return foundDifferences()
+        - repair.map(RepairRequest::result).map(RepairRequest.Result::repaired).orElse(0L);
+  }
+
+  private long foundDifferences() {
     return status
         .map(JobStatus::last)
         .map(last -> last.differences() == null ? 0 : last.differences().remaining())
@@ -139,6 +151,7 @@ record JobReport(
               + ". Mend those, and do each date again with: "
               + runAgain);
     }
+    repair.ifPresent(request -> remarks.add(request.describe() + "."));
     overdue.ifPresent(reason -> remarks.add("it is overdue: " + reason + "."));
     if (!noWorker.equals(current)) {
       noWorker.ifPresent(cause -> remarks.add(cause.message() + ". " + cause.nextStep()));
@@ -160,6 +173,7 @@ record JobReport(
                 failure ->
                     StatusJson.of(requireNonNull(failure.error())).put("at", failure.endedAt()))
             .orElse(null));
+    repair.ifPresent(request -> json.set("repair", StatusJson.inFull(request)));
     problems().forEach(json.putArray("problems")::add);
     return json.put("next_tick", schedule.next())
         .put("schedule_applied", schedule.applied())

@@ -76,7 +76,8 @@ record JobReports(Config config, Optional<Cluster> cluster, Resources resources,
         health,
         schedule,
         rule.isOverdue(now) ? Optional.of(whyOverdue(rule)) : Optional.empty(),
-        needsWorker ? missingWorker(id, schedule, health, now) : Optional.empty());
+        needsWorker ? missingWorker(id, schedule, health, now) : Optional.empty(),
+        statuses.repair(id, status));
   }
 
   private static String whyOverdue(OverdueRule rule) {

@@ -39,6 +39,8 @@ public final class Main {
     COMMANDS.put("history", HistoryCommand.class);
     COMMANDS.put("rejects", RejectsCommand.class);
     COMMANDS.put("resume", ResumeCommand.class);
+    COMMANDS.put("approve", ApproveCommand.class);
+    COMMANDS.put("deny", DenyCommand.class);
     COMMANDS.put("init", InitCommand.class);
     COMMANDS.put("check", CheckCommand.class);
     COMMANDS.put("serve", ServeCommand.class);

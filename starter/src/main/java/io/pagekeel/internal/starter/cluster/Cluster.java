@@ -3,6 +3,7 @@ package io.pagekeel.internal.starter.cluster;
 import com.google.common.base.Suppliers;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.ledger.LedgerStatus;
+import io.pagekeel.internal.activities.engine.repair.RepairRequest;
 import io.pagekeel.internal.activities.temporal.LedgerLocationMarker;
 import io.pagekeel.internal.activities.temporal.PauseFlag;
 import io.pagekeel.internal.contract.PagekeelException;
@@ -17,7 +18,10 @@ import io.pagekeel.internal.workflows.JobId;
 import io.pagekeel.internal.workflows.JobState;
 import io.pagekeel.internal.workflows.JobStatus;
 import io.pagekeel.internal.workflows.JobWorkflow;
+import io.pagekeel.internal.workflows.RepairWorkflow;
 import io.pagekeel.internal.workflows.StartRequest;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.client.WorkflowStub;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -204,6 +208,21 @@ public final class Cluster implements AutoCloseable {
   /** Also works for a run whose job is no longer in the configuration. */
   public boolean isRunning(JobId job) {
     return JobHandle.shared(temporal, queue, job).isRunning();
+  }
+
+  /** Has the workflow of this request look at it, and starts that workflow if it is not running. */
+  public void wake(RepairRequest request) {
+    WorkflowOptions options =
+        WorkflowOptions.newBuilder()
+            .setTaskQueue(queue)
+            .setWorkflowId(RepairWorkflow.id(queue, request.job(), request.id()))
+            .setWorkflowTaskTimeout(JobWorkflow.TASK_TIMEOUT)
+            .build();
+    temporal.call(
+        () ->
+            WorkflowStub.fromTyped(temporal.client().newWorkflowStub(RepairWorkflow.class, options))
+                .signalWithStart(
+                    "decided", new Object[0], new Object[] {request.job(), request.id()}));
   }
 
   public JobStatusReader statuses() {

@@ -7,6 +7,7 @@ import io.pagekeel.internal.starter.config.JobsConfig;
 import io.pagekeel.internal.starter.run.HistoryRecorder;
 import io.pagekeel.internal.starter.run.JobHandle;
 import io.pagekeel.internal.starter.run.JobWorker;
+import io.pagekeel.internal.starter.run.RepairSteps;
 import io.pagekeel.internal.starter.run.RunCleaner;
 import io.pagekeel.internal.starter.run.RunRequests;
 import io.pagekeel.internal.starter.run.TemporalConnection;
@@ -49,13 +50,18 @@ final class ConfiguredWorker {
             .watchingAll();
     metrics.show(config, catalog, monitor);
 
+    TemporalActivities activities =
+        new TemporalActivities(catalog::named, historyRecorder, config.jobs()::repeatsRows);
     worker =
         new JobWorker(
             temporal,
             queue,
-            new TemporalActivities(catalog::named, historyRecorder, config.jobs()::repeatsRows),
+            activities,
             metrics::around,
-            new RunRequests(config.jobs())::registerOn);
+            own -> {
+              new RunRequests(config.jobs()).registerOn(own);
+              new RepairSteps(config, catalog::named, activities).registerOn(own);
+            });
     sweep(
         config.jobs(),
         new RunCleaner(config, catalog, run -> JobHandle.shared(temporal, queue, run).isRunning()));

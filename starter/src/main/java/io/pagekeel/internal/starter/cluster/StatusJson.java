@@ -2,6 +2,7 @@ package io.pagekeel.internal.starter.cluster;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.pagekeel.internal.activities.engine.repair.RepairRequest;
 import io.pagekeel.internal.contract.JobError;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.workflows.JobId;
@@ -112,6 +113,37 @@ public final class StatusJson {
     json.setAll(result);
     // A table that has failed still shows an earlier instant.
     return json.put("as_of", table.asOf());
+  }
+
+  /** Without the texts and paths that are for the operator. */
+  public static ObjectNode of(RepairRequest request) {
+    ObjectNode json =
+        Json.MAPPER
+            .createObjectNode()
+            .put("state", request.state().toString())
+            .put("pass", request.pass())
+            .put("lines", request.lines())
+            .put("asked_by", request.askedBy())
+            .put("asked_at", request.askedAt())
+            .put("decided_by", request.decidedBy());
+    if (request.state() == RepairRequest.State.WAITING) {
+      json.put("waits_for", "approval").put("expires_at", request.expiresAt().toString());
+    }
+    RepairRequest.Result result = request.result();
+    return result == null
+        ? json
+        : json.put("repaired", result.repaired())
+            .put("moved", result.moved())
+            .put("altered", result.altered());
+  }
+
+  /** With the keys, the file of the rows as they were, and any error. */
+  public static ObjectNode inFull(RepairRequest request) {
+    ObjectNode json = of(request).putPOJO("keys", request.keys());
+    if (request.result() != null) {
+      json.put("before", request.result().before());
+    }
+    return request.error() == null ? json : json.set("error", of(request.error()));
   }
 
   public static ObjectNode of(JobError error) {

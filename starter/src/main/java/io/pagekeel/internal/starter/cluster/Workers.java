@@ -42,7 +42,7 @@ public final class Workers {
    * Whether one is alive now. Only a worker can answer a query, so this asks about the first of
    * these workflows that the server still has. If it has none, the time of the last poll decides.
    */
-  boolean areAlive(List<String> workflows) {
+  public boolean areAlive(List<String> workflows) {
     if (wereSeenLately()) {
       return true;
     }

@@ -107,7 +107,8 @@ public final class ConfigKeys {
               "adopt",
               "parameters",
               "scope",
-              "keep_runs")
+              "keep_runs",
+              "after")
           .with("from", Sources.KINDS)
           .with("to", Sinks.KINDS)
           .with("mode", ValueShape.choice(GroupSettings.Mode.class))

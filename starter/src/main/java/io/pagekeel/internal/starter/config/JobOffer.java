@@ -6,8 +6,9 @@ import io.pagekeel.internal.endpoint.identity.Identity;
 import io.pagekeel.internal.starter.config.endpoint.ClientsConfig;
 import io.pagekeel.internal.starter.config.job.JobEntry;
 import io.pagekeel.internal.starter.config.job.ParametersConfig;
-import io.pagekeel.internal.starter.config.setting.Parsers;
+import io.pagekeel.internal.starter.config.job.Repair;
 import io.pagekeel.internal.starter.config.setting.Setting;
+import io.pagekeel.internal.starter.config.source.ReportKind;
 import io.pagekeel.internal.starter.wiring.RowOwner;
 import java.util.List;
 import java.util.Set;
@@ -32,9 +33,11 @@ public record JobOffer(
     boolean remote) {
   static JobOffer of(JobEntry job) {
     ParametersConfig parameters = new ParametersConfig(job);
-    boolean remote = job.from().get("url").isSet();
+    // Whoever may read a reconciliation's source may read the rows of its report.
+    Setting from = (job.from().get("report").isSet() ? ReportKind.reconciliation(job) : job).from();
+    boolean remote = from.get("url").isSet();
     boolean onlyCompares =
-        job.mode() == GroupSettings.Mode.RECONCILE && !job.get("repair").as(Parsers::flag, false);
+        job.mode() == GroupSettings.Mode.RECONCILE && job.repair() != Repair.AT_ONCE;
     return new JobOffer(
         job.get("description").optionalText(),
         parameters.names(),
@@ -42,7 +45,7 @@ public record JobOffer(
         !onlyCompares,
         clients(job),
         job.get("scope").optional(JobOffer::scope).orElse(null),
-        remote ? null : job.from().get("dataset").optionalText(),
+        remote ? null : from.get("dataset").optionalText(),
         remote);
   }
 

@@ -21,7 +21,9 @@ public record JobTraits(JobEntry job) {
     if (job.mode() != GroupSettings.Mode.FULL) {
       return false;
     }
-    return Sinks.of(job) instanceof OutboxKind || TableKind.write(job) == WriteMode.APPEND;
+    // A report's lines are delivered under the same keys each time.
+    boolean hasNewKeys = Sinks.of(job) instanceof OutboxKind && !job.from().get("report").isSet();
+    return hasNewKeys || TableKind.write(job) == WriteMode.APPEND;
   }
 
   /** The date that it would run for now, if it runs once for each. */

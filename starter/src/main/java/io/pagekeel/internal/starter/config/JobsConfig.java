@@ -1,7 +1,10 @@
 package io.pagekeel.internal.starter.config;
 
+import static java.util.Comparator.comparing;
+
 import io.pagekeel.internal.activities.engine.history.RunHistory;
 import io.pagekeel.internal.activities.engine.location.Location;
+import io.pagekeel.internal.activities.engine.repair.RepairRequests;
 import io.pagekeel.internal.activities.engine.run.RunIndex;
 import io.pagekeel.internal.activities.engine.source.ReadSettings;
 import io.pagekeel.internal.activities.tables.group.GroupSettings;
@@ -14,6 +17,8 @@ import io.pagekeel.internal.starter.config.job.JobDefinition;
 import io.pagekeel.internal.starter.config.job.JobEntry;
 import io.pagekeel.internal.starter.config.job.JobSchedule;
 import io.pagekeel.internal.starter.config.job.ParametersConfig;
+import io.pagekeel.internal.starter.config.job.Repair;
+import io.pagekeel.internal.starter.config.job.ReportConfig;
 import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.config.setting.Setting;
 import io.pagekeel.internal.starter.config.sink.SinkKind;
@@ -109,6 +114,27 @@ public final class JobsConfig {
     return runs.isEmpty() ? List.of(JobId.of(name)) : runs;
   }
 
+  /** The runs that follow when this one has completed. */
+  public List<JobId> followers(JobId run) {
+    List<String> following =
+        names().stream()
+            .filter(name -> entry(name).get("after").textSoFar().equals(nameOf(run)))
+            .toList();
+    following.forEach(name -> AfterConfig.check(entry(name)));
+    return following.stream()
+        .map(name -> hasRuns(name) ? run.renamed(name) : JobId.of(name))
+        .toList();
+  }
+
+  /** Whether the job's differences are repaired only once a person has approved that. */
+  public boolean repairsOnApproval(JobId run) {
+    return names().contains(nameOf(run)) && entry(nameOf(run)).repair() == Repair.APPROVE;
+  }
+
+  public RepairRequests repairRequests() {
+    return new RepairRequests(JobEntry.storage(root, home).resolve("repairs"));
+  }
+
   /** Whether a further pass would deliver the same rows once more. */
   public boolean repeatsRows(String name) {
     return traits(name).repeatsRows();
@@ -140,6 +166,7 @@ public final class JobsConfig {
   public JobSpec spec(String name) {
     JobEntry job = entry(name);
     new RunIdentifier(job).checkJob();
+    AfterConfig.check(job);
     JobSpec bare = specByDates(job);
     if (!hasRuns(name)) {
       return bare;
@@ -257,7 +284,7 @@ public final class JobsConfig {
 
   /** The report, if the job reconciles and leaves its place to Pagekeel. */
   public Optional<Location> reportInStorage(JobId run) {
-    return ModeConfig.hasOwnReport(entry(run)) ? Optional.empty() : report(run, Optional.empty());
+    return ReportConfig.isNamed(entry(run)) ? Optional.empty() : report(run, Optional.empty());
   }
 
   /** Refuses a date that a person has named, if the job would put today's rows under it. */

@@ -1,7 +1,8 @@
 package io.pagekeel.internal.starter.config;
 
+import static java.util.Comparator.comparing;
+
 import io.pagekeel.internal.activities.engine.location.Location;
-import io.pagekeel.internal.activities.engine.location.Placeholders;
 import io.pagekeel.internal.activities.engine.sink.RejectPolicy;
 import io.pagekeel.internal.activities.engine.source.ReadSettings;
 import io.pagekeel.internal.activities.tables.group.GroupSettings;
@@ -11,6 +12,8 @@ import io.pagekeel.internal.starter.config.job.DatesConfig;
 import io.pagekeel.internal.starter.config.job.JobDefinition;
 import io.pagekeel.internal.starter.config.job.JobEntry;
 import io.pagekeel.internal.starter.config.job.ParametersConfig;
+import io.pagekeel.internal.starter.config.job.Repair;
+import io.pagekeel.internal.starter.config.job.ReportConfig;
 import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.config.setting.Setting;
 import io.pagekeel.internal.starter.config.sink.SinkKind;
@@ -40,6 +43,15 @@ final class ModeConfig {
           base);
     }
     Optional<ReconcileSettings> settings = reconciliation(job);
+    if (settings.isPresent() && !job.from().get("dataset").isSet()) {
+      return new Mode.ReconcileListing(
+          new TableKind().ledger(job),
+          job.to().get("match").names(),
+          settings.get(),
+          TableKind.maxDelete(job),
+          TableKind.acceptsRowSecurity(job),
+          base);
+    }
     if (settings.isPresent()) {
       return new Mode.Reconcile(
           new DatasetKind().reference(job),
@@ -68,7 +80,7 @@ final class ModeConfig {
 
   /** The folder on this machine below which the report's folder may be made. */
   private static Path reportBase(JobEntry job) {
-    if (!hasOwnReport(job)) {
+    if (!ReportConfig.isNamed(job)) {
       return job.inStorage("reports", "").folder() instanceof Location.OnDisk disk
           ? disk.path()
           : job.home();
@@ -85,16 +97,25 @@ final class ModeConfig {
     return report.folder();
   }
 
-  /** Whether {@code report} is set, and the job has the arguments that fill its placeholders. */
-  static boolean hasOwnReport(JobEntry job) {
-    return job.get("report").isSet() && new ParametersConfig(job).isComplete();
-  }
-
   private static void refuseKeysOfOtherModes(JobEntry job) {
     GroupSettings.Mode mode = job.mode();
     if (mode != GroupSettings.Mode.RECONCILE) {
       job.setting()
           .refuse("has no effect without \"mode: reconcile\"", "report", "repair", "settled");
+    }
+    if (mode != GroupSettings.Mode.RECONCILE || job.from().get("dataset").isSet()) {
+      job.to().refuse("is for \"mode: reconcile\" of an API", "match");
+    } else {
+      job.setting().refuse("is not for the reconciliation of an API", "settled", "rejects");
+    }
+    if (job.repair() == Repair.APPROVE
+        && (TablesConfig.isChosenIn(job)
+            || DatesConfig.runsByDate(job)
+            || job.get("rejects").isSet())) {
+      throw job.get("repair")
+          .error(
+              "can wait for approval only in a job on one table, without {date} or \"rejects\"",
+              "Use true or false, or give the table a job of its own.");
     }
     if (mode != GroupSettings.Mode.MIRROR) {
       job.setting().refuse("has no effect without \"mode: mirror\"", "compare_every", "adopt");
@@ -119,32 +140,28 @@ final class ModeConfig {
     if (job.mode() != GroupSettings.Mode.RECONCILE) {
       return Optional.empty();
     }
-    if (!new TableKind().isChosenIn(job.to()) || !job.from().get("dataset").isSet()) {
+    boolean isOfApi = !job.from().get("dataset").isSet();
+    if (!new TableKind().isChosenIn(job.to())
+        || job.from().get("report").isSet()
+        || (isOfApi && !job.to().get("table").isSet())) {
       throw job.get("mode")
-          .error("compares a dataset with a table", "Give \"from\" a dataset, and \"to\" a table.");
+          .error(
+              "compares a dataset or an API with a table",
+              "Give \"from\" a dataset or an API, and \"to\" a table.");
     }
     job.to().refuse("has no effect on a reconciliation", "write");
     return Optional.of(
         new ReconcileSettings(
-            report(job),
+            ReportConfig.location(job),
             new ParametersConfig(job).hasPlaceholders(job.get("report").textSoFar()),
-            job.get("repair").as(Parsers::flag, false),
-            job.get("settled").optional(Parsers::duration).orElse(null)));
+            job.repair() == Repair.AT_ONCE,
+            job.get("settled").optional(Parsers::duration).orElse(null),
+            isOfApi || job.repair() == Repair.APPROVE || isReadByAnother(job)));
   }
 
-  static Location report(JobEntry job) {
-    Setting report = job.get("report");
-    if (!hasOwnReport(job)) {
-      return job.inStorage("reports", ".jsonl");
-    }
-    return report.as(
-        written -> {
-          ParametersConfig parameters = new ParametersConfig(job);
-          String name = parameters.fill(parameters.reportName(written));
-          return Location.parse(
-              job.id().date().map(date -> Placeholders.withDate(name, date)).orElse(name),
-              report.folder());
-        });
+  private static boolean isReadByAnother(JobEntry job) {
+    return job.root().get("jobs").entries().values().stream()
+        .anyMatch(other -> other.get("from").get("report").textSoFar().equals(job.id().name()));
   }
 
   /** 0 unless the job sets rows aside. */

@@ -10,6 +10,7 @@ import io.pagekeel.internal.endpoint.group.GroupSpec;
 import io.pagekeel.internal.postgres.connection.DatabaseUrl;
 import io.pagekeel.internal.starter.config.job.JobEntry;
 import io.pagekeel.internal.starter.config.job.ParametersConfig;
+import io.pagekeel.internal.starter.config.job.ReportConfig;
 import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.config.setting.Setting;
 import io.pagekeel.internal.starter.config.sink.TableKind;
@@ -71,7 +72,7 @@ final class TablesConfig {
         TableKind.deleteLimits(job),
         TableKind.acceptsRowSecurity(job),
         ModeConfig.reconciliation(job)
-            .orElseGet(() -> new ReconcileSettings(ModeConfig.report(job), true, null)));
+            .orElseGet(() -> new ReconcileSettings(ReportConfig.location(job), true, null)));
   }
 
   static LedgerSpec.OfGroup ledger(JobEntry job) {

@@ -6,15 +6,20 @@ import io.pagekeel.internal.activities.engine.history.ProgressRecord;
 import io.pagekeel.internal.activities.engine.history.RunHistory;
 import io.pagekeel.internal.activities.engine.history.RunObserver;
 import io.pagekeel.internal.activities.engine.history.RunRecord;
+import io.pagekeel.internal.activities.engine.repair.RepairRequest;
 import io.pagekeel.internal.contract.JobError;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.starter.config.NotifyConfig;
 import io.pagekeel.internal.starter.wiring.Resources;
 import io.pagekeel.internal.workflows.JobId;
+import io.pagekeel.internal.workflows.JobRun;
 import io.pagekeel.internal.workflows.JobStatus;
+import io.pagekeel.internal.workflows.StartRequest;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -101,6 +106,29 @@ public final class HistoryRecorder implements RunObserver, AutoCloseable {
   private void index(JobId run) {
     if (!run.arguments().isEmpty()) {
       config.jobs().runIndex().ofJob(run.name()).add(run);
+    }
+  }
+
+  @Override
+  public List<JobRun> followers(JobId job) {
+    List<JobRun> runs = new ArrayList<>();
+    orWarn(
+        "the jobs that follow \"" + job + "\" are not started",
+        () ->
+            config
+                .jobs()
+                .followers(job)
+                .forEach(next -> runs.add(config.jobs().run(next, StartRequest.PLAIN, false))));
+    return runs;
+  }
+
+  /** Tells the job's receiver that a repair waits for approval. */
+  public void notifyApproval(RepairRequest request) {
+    if (notifyOf(request.job().name())
+        .filter(notify -> notify.events().contains(HealthEvent.APPROVAL))
+        .isPresent()) {
+      config.notifications(warnings).add(NotificationMessage.approval(request));
+      sendSoon();
     }
   }
 

@@ -3,6 +3,7 @@ package io.pagekeel.internal.starter.run;
 import io.pagekeel.internal.activities.temporal.TemporalActivities;
 import io.pagekeel.internal.contract.PageArrays;
 import io.pagekeel.internal.workflows.JobActivities;
+import io.pagekeel.internal.workflows.JobFollower;
 import io.pagekeel.internal.workflows.JobLoop;
 import io.pagekeel.internal.workflows.JobTick;
 import io.pagekeel.internal.workflows.JobWorkflow;
@@ -50,7 +51,7 @@ public final class JobWorker implements AutoCloseable {
                 // The first workflow task also loads the classes, which is slow on a busy machine.
                 .setDefaultDeadlockDetectionTimeout(30_000)
                 .build());
-    worker.registerWorkflowImplementationTypes(JobLoop.class, JobTick.class);
+    worker.registerWorkflowImplementationTypes(JobLoop.class, JobTick.class, JobFollower.class);
     worker.registerActivitiesImplementations(around.apply(activities));
     more.accept(worker);
     factory.start();

@@ -48,6 +48,7 @@ public record RunCleaner(Config config, JobCatalog catalog, Predicate<JobId> isR
       return;
     }
     config.jobs().reportInStorage(entry.run()).ifPresent(ReportSummary::deleteWith);
+    config.jobs().repairRequests().forget(entry.run());
     // The last pass is what keeps a repeated start from delivering every row again.
     boolean guardsAgainstRepeats =
         config.jobs().repeatsRows(entry.run().name()) && head.map(LedgerHead::finished).isPresent();

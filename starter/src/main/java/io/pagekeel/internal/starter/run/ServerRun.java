@@ -99,13 +99,18 @@ public final class ServerRun implements Run {
     }
     // This throws before the process has become a worker that cannot run the job.
     catalogOf(run.job()).all();
+    TemporalActivities activities =
+        new TemporalActivities(this::job, observer, config.jobs()::repeatsRows);
     worker =
         new JobWorker(
             temporal,
             queue,
-            new TemporalActivities(this::job, observer, config.jobs()::repeatsRows),
+            activities,
             UnaryOperator.identity(),
-            new RunRequests(config.jobs())::registerOn);
+            own -> {
+              new RunRequests(config.jobs()).registerOn(own);
+              new RepairSteps(config, this::job, activities).registerOn(own);
+            });
   }
 
   /**

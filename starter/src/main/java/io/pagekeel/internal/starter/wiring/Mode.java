@@ -1,5 +1,7 @@
 package io.pagekeel.internal.starter.wiring;
 
+import static java.util.Comparator.comparing;
+
 import io.pagekeel.internal.activities.engine.dataset.DatasetSource;
 import io.pagekeel.internal.activities.engine.dates.DateSchedule;
 import io.pagekeel.internal.activities.engine.dates.DatedJob;
@@ -17,6 +19,7 @@ import io.pagekeel.internal.activities.files.export.ExportFile;
 import io.pagekeel.internal.activities.files.export.FileGroupJob;
 import io.pagekeel.internal.activities.tables.group.GroupSettings;
 import io.pagekeel.internal.activities.tables.group.TableGroupJob;
+import io.pagekeel.internal.activities.tables.reconcile.ListingReconciler;
 import io.pagekeel.internal.activities.tables.reconcile.ReconcileSettings;
 import io.pagekeel.internal.activities.tables.reconcile.Reconciler;
 import io.pagekeel.internal.activities.tables.write.DeleteLimit;
@@ -27,6 +30,7 @@ import io.pagekeel.internal.workflows.JobId;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.function.Function;
 
 /** What a job does with its source's rows, and where they go. */
@@ -80,6 +84,33 @@ public interface Mode {
               new RejectPolicy(job.maxRejects(), source::lookup), maxDelete, acceptsRowSecurity);
       Reconciler reconciler =
           new Reconciler(source, target, table.ledgerOf(target), settings, policy);
+      return new SingleJob(
+          job.id(), source, reconciler, job.readSettings(), null, job.definition());
+    }
+  }
+
+  /**
+   * Each pass compares an API with a table.
+   *
+   * @param match the columns by which an item finds its row; empty for the table's key
+   * @param base the report's folder is made if it lies below this one
+   */
+  record ReconcileListing(
+      LedgerSpec.InDatabase table,
+      List<String> match,
+      ReconcileSettings settings,
+      DeleteLimit maxDelete,
+      boolean acceptsRowSecurity,
+      Path base)
+      implements Mode {
+    @Override
+    public SingleJob open(JobSpec job, Resources resources) {
+      OutputFolders.make(settings.report().folder(), base);
+      Source source = job.from().open(resources);
+      TargetTable target = table.target(resources);
+      WritePolicy policy = WritePolicy.alone(RejectPolicy.NONE, maxDelete, acceptsRowSecurity);
+      ListingReconciler reconciler =
+          new ListingReconciler(source, target, match, table.ledgerOf(target), settings, policy);
       return new SingleJob(
           job.id(), source, reconciler, job.readSettings(), null, job.definition());
     }

@@ -193,7 +193,7 @@ class JobReportsIT extends Scenario {
             null,
             0);
     RunRecord run =
-        new RunRecord(1, JobId.of("job"), "failed", time.toString(), false, outcome, null);
+        new RunRecord(1, JobId.of("job"), "failed", time.toString(), false, outcome, null, null);
     user.config().history().put(run);
     user.config().history().updateHealth(run);
   }

@@ -12,10 +12,14 @@ import io.pagekeel.internal.contract.Cancellation;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.JobError;
 import io.pagekeel.internal.contract.PagekeelException;
+import io.pagekeel.internal.workflows.FollowerWorkflow;
 import io.pagekeel.internal.workflows.JobActivities;
 import io.pagekeel.internal.workflows.JobFingerprint;
 import io.pagekeel.internal.workflows.JobId;
+import io.pagekeel.internal.workflows.JobRun;
+import io.pagekeel.internal.workflows.JobState;
 import io.pagekeel.internal.workflows.JobStatus;
+import io.pagekeel.internal.workflows.JobWorkflow;
 import io.pagekeel.internal.workflows.OpenOutcome;
 import io.pagekeel.internal.workflows.PageOutcome;
 import io.pagekeel.internal.workflows.PassRef;
@@ -26,7 +30,10 @@ import io.pagekeel.internal.workflows.TableStatus;
 import io.pagekeel.internal.workflows.TemporalFailures;
 import io.temporal.activity.Activity;
 import io.temporal.activity.ActivityExecutionContext;
+import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
 import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowExecutionAlreadyStarted;
+import io.temporal.client.WorkflowOptions;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -117,6 +124,31 @@ public final class TemporalActivities implements JobActivities, AutoCloseable {
     observer.record(
         RunRecord.begun(status.job(), trace, true)
             .ended(trace, status, () -> tasks.apply(status.job())));
+    if (status.state() == JobState.COMPLETED && !trace.repeated()) {
+      observer.followers(status.job()).forEach(next -> follow(trace, next));
+    }
+  }
+
+  /**
+   * A repeat of this step starts nothing more, since the id is that of the run which has completed.
+   */
+  private static void follow(RunTrace completed, JobRun next) {
+    ActivityExecutionContext context = Activity.getExecutionContext();
+    String queue = context.getInfo().getActivityTaskQueue();
+    WorkflowOptions options =
+        WorkflowOptions.newBuilder()
+            .setTaskQueue(queue)
+            .setWorkflowId(JobWorkflow.id(queue, next.job()) + "/after/" + completed.id())
+            .setWorkflowIdReusePolicy(
+                WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
+            .build();
+    try {
+      WorkflowClient.start(
+          context.getWorkflowClient().newWorkflowStub(FollowerWorkflow.class, options)::follow,
+          next);
+    } catch (WorkflowExecutionAlreadyStarted e) {
+      LoggerFactory.getLogger(TemporalActivities.class).debug("started by an earlier attempt", e);
+    }
   }
 
   @Override
@@ -264,7 +296,8 @@ public final class TemporalActivities implements JobActivities, AutoCloseable {
         .causedBy(failure);
   }
 
-  private <T> T activity(JobId job, Supplier<T> work) {
+  /** Does the work of any activity about this job, with a heartbeat. */
+  public <T> T activity(JobId job, Supplier<T> work) {
     ActivityExecutionContext context = Activity.getExecutionContext();
     client = context.getWorkflowClient();
     Future<?> heartbeat =

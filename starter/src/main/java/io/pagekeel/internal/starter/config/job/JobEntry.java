@@ -45,6 +45,10 @@ public record JobEntry(
     return get("mode").as(Parsers.oneOf(GroupSettings.Mode.class), GroupSettings.Mode.FULL);
   }
 
+  public Repair repair() {
+    return get("repair").as(Repair::parse, Repair.NEVER);
+  }
+
   /**
    * The name of the database that {@code reference} means. If it is not set, there must be only
    * one.
@@ -82,6 +86,12 @@ public record JobEntry(
   /** In which its schedule and its {@code {date}} are read. */
   public ZoneId zone() {
     return ZoneId.of(JobSchedule.zoneId(get("time_zone")));
+  }
+
+  /** The job that {@code reference} names. */
+  public JobEntry referredToBy(Setting reference) {
+    return new JobEntry(
+        JobId.of(reference.text()), root.get("jobs").referredToBy(reference), root, endpoint, home);
   }
 
   /** The same entry, for the job with these arguments. */

@@ -56,6 +56,21 @@ public record ParametersConfig(JobEntry job) {
         && id.parameters().keySet().equals(Set.copyOf(names()));
   }
 
+  /**
+   * Refuses the job unless it has one run for each of {@code other}'s, which it names at {@code
+   * reference}.
+   */
+  public void requireRunsOf(JobEntry other, Setting reference) {
+    ParametersConfig theirs = new ParametersConfig(other);
+    if (runsAsCaller() != theirs.runsAsCaller()
+        || !Set.copyOf(names()).equals(Set.copyOf(theirs.names()))) {
+      throw reference.error(
+          "names a job with other \"parameters\" or another \"client: caller\" than this one's",
+          "Give both jobs the same. Each run then goes with the other job's run that has its"
+              + " arguments.");
+    }
+  }
+
   /** Returns the job's {@code file}, and refuses a placeholder that the job cannot fill. */
   public String fileName(String written) {
     return Placeholders.checked(

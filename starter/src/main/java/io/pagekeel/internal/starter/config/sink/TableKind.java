@@ -51,7 +51,7 @@ public final class TableKind implements SinkKind {
 
   @Override
   public Section otherKeys() {
-    return Section.of("database", "schema", "full_schema")
+    return Section.of("database", "schema", "full_schema", "match")
         .with("columns", ITEM_COLUMNS)
         .with("write", ValueShape.choice(WriteMode.class))
         .with("row_security", ValueShape.choice(DatasetSpec.RowSecurity.class))
@@ -140,6 +140,7 @@ public final class TableKind implements SinkKind {
     definition.addValues(
         "its sink", job.to(), "table", "write", "columns", "schema", "schema_changes", "triggers");
     definition.addValues("its sink's row_security", job.to(), "row_security");
+    definition.addValues("the columns that it matches on", job.to(), "match");
     definition.addValues("its sink's full_schema", job.to(), "full_schema");
     definition.addDatabase("its target database", () -> job.database(job.to().get("database")));
   }

@@ -1,18 +1,22 @@
 package io.pagekeel.internal.starter.config.source;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.pagekeel.internal.activities.apis.listing.ApiConventions;
+import io.pagekeel.internal.activities.apis.listing.HttpItemLookup;
 import io.pagekeel.internal.activities.apis.listing.HttpLister;
 import io.pagekeel.internal.activities.apis.listing.ItemMapping;
 import io.pagekeel.internal.activities.apis.listing.Lister;
 import io.pagekeel.internal.activities.apis.paging.ApiRequest;
 import io.pagekeel.internal.activities.engine.source.ReadSettings;
+import io.pagekeel.internal.activities.tables.group.GroupSettings;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.starter.config.job.JobDefinition;
 import io.pagekeel.internal.starter.config.job.JobEntry;
 import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.config.setting.Section;
 import io.pagekeel.internal.starter.config.setting.Setting;
+import io.pagekeel.internal.starter.config.setting.ValueShape;
 import io.pagekeel.internal.starter.config.setting.WebConfig;
 import io.pagekeel.internal.starter.wiring.Resources;
 import io.pagekeel.internal.web.Links;
@@ -60,6 +64,7 @@ final class HttpKind extends ListingKind {
                     "cursor", "param", "url", "link", "header", "offset", "page", "first", "http",
                     "body"));
     return request
+        .with("one", new ValueShape.ValueOr(Section.of("http", "item")))
         .with("changed_at", ApiConventionsConfig.CHANGED_AT)
         .with("for_each", request.and("http", "id", "after", "after_value"));
   }
@@ -84,6 +89,36 @@ final class HttpKind extends ListingKind {
     }
     section.refuse("cannot be sent with GET", "body");
     return new Api(server, null, conventions);
+  }
+
+  @Override
+  Optional<LookupSpec> one(JobEntry job) {
+    Setting from = job.from();
+    Setting one = from.get("one");
+    if (!one.isSet()) {
+      return Optional.empty();
+    }
+    if (job.mode() != GroupSettings.Mode.RECONCILE || from.get("for_each").isSet()) {
+      throw one.error("is for \"mode: reconcile\", without \"for_each\"", "Remove it.");
+    }
+    Setting written = one.isMapping() ? one.get("http") : one;
+    URI url =
+        WebConfig.url(
+            written, text -> text.replace(ApiRequest.PARENT, Links.encode(ApiRequest.PARENT)));
+    if (!written.text().contains(ApiRequest.PARENT)
+        || !Urls.origin(url).equals(Urls.origin(url(from)))) {
+      throw written.error(
+          "must be on the listing's server, and say where an item's id goes",
+          "Write it as https://api.example.com/invoices/{id}.");
+    }
+    JsonPointer item =
+        one.isMapping()
+            ? one.get("item").as(Parsers::pointer, JsonPointer.empty())
+            : JsonPointer.empty();
+    Web.Settings server = WebConfig.read(from, url(from));
+    return Optional.of(
+        (resources, items, rateLimiter) ->
+            new HttpItemLookup(resources.web(server), url, item, items, rateLimiter));
   }
 
   @Override
@@ -120,6 +155,8 @@ final class HttpKind extends ListingKind {
   public void define(JobEntry job, JobDefinition definition) {
     defineBy(job.from(), definition, "method", "body");
     definition.addUrl("the address of its source", job.from().get("http"));
+    Setting one = job.from().get("one");
+    definition.addUrl("the address of its single items", one.isMapping() ? one.get("http") : one);
     definition.addUrl("the address of its parents", job.from().get("for_each").get("http"));
   }
 }

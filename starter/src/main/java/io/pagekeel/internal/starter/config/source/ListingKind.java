@@ -11,6 +11,7 @@ import io.pagekeel.internal.activities.apis.listing.Listing;
 import io.pagekeel.internal.activities.apis.listing.ListingReader;
 import io.pagekeel.internal.activities.apis.listing.ListingSource;
 import io.pagekeel.internal.activities.apis.listing.SingleListing;
+import io.pagekeel.internal.activities.engine.source.ItemLookup;
 import io.pagekeel.internal.activities.engine.source.Source;
 import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.RowFormat;
@@ -51,6 +52,11 @@ abstract class ListingKind implements SourceKind {
     Lister open(Resources resources);
   }
 
+  /** How one item is asked for, as it is configured. */
+  interface LookupSpec {
+    ItemLookup open(Resources resources, ItemMapping items, CallRateLimiter rateLimiter);
+  }
+
   /** The other components are those of {@link Listing}. */
   record ListingSpec(
       ListerSpec lister,
@@ -75,6 +81,7 @@ abstract class ListingKind implements SourceKind {
   record Spec(
       ListingSpec listing,
       Optional<Parents> parents,
+      Optional<LookupSpec> one,
       String request,
       RowFormat format,
       Duration interval)
@@ -88,8 +95,17 @@ abstract class ListingKind implements SourceKind {
               ? new SingleListing(own, rateLimiter)
               : new ChildListings(
                   parents.get().listing().open(resources), own, parents.get().lanes(), rateLimiter);
-      return new ListingSource(reader, request, format);
+      return new ListingSource(
+          reader,
+          request,
+          format,
+          one.map(lookup -> lookup.open(resources, listing.items(), rateLimiter)));
     }
+  }
+
+  /** Present if the job can ask for single items. */
+  Optional<LookupSpec> one(JobEntry job) {
+    return Optional.empty();
   }
 
   /** Present if the job lists the children of each of many parents. */
@@ -136,6 +152,7 @@ abstract class ListingKind implements SourceKind {
     return new Spec(
         listing(from, lister(from), items),
         parents,
+        one(job),
         request(from),
         format,
         from.get("max_requests_per_second").as(Parsers::interval, Duration.ZERO));

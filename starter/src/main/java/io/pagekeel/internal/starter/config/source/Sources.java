@@ -6,7 +6,9 @@ import java.util.List;
 /** Every kind of source. */
 public final class Sources {
   public static final ConfigKinds<SourceKind> KINDS =
-      new ConfigKinds<>(List.of(new JavaKind(), new McpKind(), new HttpKind(), new DatasetKind()));
+      new ConfigKinds<>(
+          List.of(
+              new JavaKind(), new McpKind(), new HttpKind(), new ReportKind(), new DatasetKind()));
 
   private Sources() {}
 }

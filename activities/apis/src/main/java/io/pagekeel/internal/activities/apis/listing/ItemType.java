@@ -7,6 +7,7 @@ import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.parquet.ColumnType;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -31,28 +32,33 @@ public record ItemType(String name) {
           List.of("jsonb", "json"));
 
   public static ItemType parse(String written) {
-    String plain = written.strip().toLowerCase(Locale.ROOT).replaceAll("\\s+", " ");
-    Matcher numeric = NUMERIC.matcher(plain.replace(" ", ""));
-    if (numeric.matches()) {
-      return new ItemType(
-          numeric.group(1) == null
-              ? "numeric"
-              : "numeric("
-                  + numeric.group(1)
-                  + ","
-                  + requireNonNullElse(numeric.group(2), "0")
-                  + ")");
-    }
-    return SPELLINGS.stream()
-        .filter(names -> names.contains(plain))
-        .findAny()
-        .map(names -> new ItemType(names.get(0)))
+    return find(written)
         .orElseThrow(
             () ->
                 ErrorCode.INVALID_CONFIGURATION.error(
                     Json.write(written) + " is not a type for a column",
                     "Choose from: text, boolean, smallint, integer, bigint, numeric, numeric(18,2),"
                         + " real, double, date, timestamp, timestamptz, uuid, jsonb."));
+  }
+
+  static Optional<ItemType> find(String written) {
+    String plain = written.strip().toLowerCase(Locale.ROOT).replaceAll("\\s+", " ");
+    Matcher numeric = NUMERIC.matcher(plain.replace(" ", ""));
+    if (numeric.matches()) {
+      return Optional.of(
+          new ItemType(
+              numeric.group(1) == null
+                  ? "numeric"
+                  : "numeric("
+                      + numeric.group(1)
+                      + ","
+                      + requireNonNullElse(numeric.group(2), "0")
+                      + ")"));
+    }
+    return SPELLINGS.stream()
+        .filter(names -> names.contains(plain))
+        .findAny()
+        .map(names -> new ItemType(names.get(0)));
   }
 
   boolean isJson() {

@@ -5,6 +5,7 @@ import io.pagekeel.internal.activities.engine.ledger.OpenPass;
 import io.pagekeel.internal.activities.engine.ledger.Receipt;
 import io.pagekeel.internal.activities.engine.ledger.SourceConclusion;
 import io.pagekeel.internal.activities.engine.source.BarrierPoll;
+import io.pagekeel.internal.activities.engine.source.ItemLookup;
 import io.pagekeel.internal.activities.engine.source.ReadSettings;
 import io.pagekeel.internal.activities.engine.source.ScopeChanges;
 import io.pagekeel.internal.activities.engine.source.Source;
@@ -38,7 +39,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param request a hash of all that decides which items it has
  */
-public record ListingSource(ListingReader reader, String request, RowFormat format)
+public record ListingSource(
+    ListingReader reader, String request, RowFormat format, Optional<ItemLookup> itemLookup)
     implements Source {
   private static final String CURSOR_IN_LEDGER = "ledger";
 
@@ -73,8 +75,13 @@ public record ListingSource(ListingReader reader, String request, RowFormat form
         && Instant.parse(reading.changedFrom()).isAfter(Instant.parse(reading.changedBefore()))) {
       throw ApiTimestamps.clockWentBack("the watermark", "the worker's clock");
     }
+    return planOf(pass, describe(reading), items(), pages, reading);
+  }
+
+  /** The plan of a pass in one range, which nobody signs. */
+  static SignedPlan planOf(
+      String pass, Scope scope, ItemMapping items, PageFormat pages, ReadMode reading) {
     boolean isParquet = pages.rows() == RowFormat.PARQUET;
-    Scope scope = describe(reading);
     Plan plan =
         new Plan(
             Plan.KIND,
@@ -85,14 +92,14 @@ public record ListingSource(ListingReader reader, String request, RowFormat form
             reading,
             true,
             pages.rows(),
-            isParquet ? ParquetFooter.MAGIC : items().header(pages.rows()),
+            isParquet ? ParquetFooter.MAGIC : items.header(pages.rows()),
             List.of(new Plan.Range(null, null)),
             null,
             null,
             0,
             false,
             null,
-            isParquet ? ParquetItems.columns(items(), pages) : null,
+            isParquet ? ParquetItems.columns(items, pages) : null,
             null,
             null);
     return new SignedPlan(Signed.unsigned(plan), plan);

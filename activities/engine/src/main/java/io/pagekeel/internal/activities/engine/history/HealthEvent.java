@@ -11,7 +11,9 @@ public enum HealthEvent {
   BLOCKED,
   RECOVERED,
   DIFFERENCES,
-  OVERDUE;
+  OVERDUE,
+  /** A repair waits for a person. It changes no health. */
+  APPROVAL;
 
   /**
    * The event that an ended run causes, if it changes the job's health and is among those {@code

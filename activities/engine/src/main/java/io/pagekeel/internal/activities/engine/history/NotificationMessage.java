@@ -1,6 +1,7 @@
 package io.pagekeel.internal.activities.engine.history;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.pagekeel.internal.activities.engine.repair.RepairRequest;
 import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.workflows.JobId;
@@ -56,6 +57,28 @@ public record NotificationMessage(String job, String key, String at, String body
         Json.write(body));
   }
 
+  /** The message that a repair waits for approval. It has none of the rows' keys. */
+  public static NotificationMessage approval(RepairRequest request) {
+    JobId job = request.job();
+    ObjectNode body =
+        body(
+                HealthEvent.APPROVAL,
+                job,
+                "needs a decision: " + request.describe(),
+                request.askedAt(),
+                null)
+            .put("pass", request.pass())
+            .put("rows", 0)
+            .put("differences", request.lines())
+            .put("rejected", 0)
+            .put("asked_by", request.askedBy());
+    return new NotificationMessage(
+        job.name(),
+        Digests.id(request.id(), HealthEvent.APPROVAL.toString()),
+        request.askedAt(),
+        Json.write(body));
+  }
+
   private static ObjectNode body(
       HealthEvent event, JobId job, String text, String at, @Nullable String errorCode) {
     ObjectNode body =
@@ -87,7 +110,7 @@ public record NotificationMessage(String job, String key, String at, String body
               + ", rows set aside: "
               + outcome.rejected()
               + ")";
-      case OVERDUE -> throw new IllegalArgumentException("no run ends as overdue");
+      case OVERDUE, APPROVAL -> throw new IllegalArgumentException("no run ends with " + event);
     };
   }
 }

@@ -56,7 +56,9 @@ public record RunHistory(Location folder, int runsKept) {
     for (String name : Lists.reverse(runs.names())) {
       Optional<JsonFileStore.Found<RunRecord>> found =
           name.compareTo(limit) > 0 ? Optional.empty() : runs.find(name, RunRecord.class);
-      if (found.isEmpty() || !found.get().value().job().equals(job)) {
+      if (found.isEmpty()
+          || !found.get().value().job().equals(job)
+          || found.get().value().repair() != null) {
         continue;
       }
       RunRecord latest = found.get().value();
@@ -87,6 +89,11 @@ public record RunHistory(Location folder, int runsKept) {
    * read when it is asked for.
    */
   public Stream<RunRecord> of(String name, Instant since) {
+    return withRepairs(name, since).filter(run -> run.repair() == null);
+  }
+
+  /** The same, with the ends of the requests for repairs among them. */
+  public Stream<RunRecord> withRepairs(String name, Instant since) {
     JsonFileStore runs = runsOf(name);
     String first = JsonFileStore.nameAt(since, "");
     return Lists.reverse(runs.names()).stream()

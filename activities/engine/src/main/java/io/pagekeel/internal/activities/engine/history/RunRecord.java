@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.pagekeel.internal.activities.engine.job.Job;
 import io.pagekeel.internal.activities.engine.ledger.RowChanges;
+import io.pagekeel.internal.activities.engine.repair.RepairRequest;
 import io.pagekeel.internal.contract.JobError;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.workflows.JobId;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param onServer whether a Temporal server runs it. Otherwise one process does
  * @param outcome null until it has ended, and for ever if it is killed
  * @param waits why it has waited, in the order in which the causes were first met
+ * @param repair null unless it is no run, but the end of a request for a repair
  */
 public record RunRecord(
     int version,
@@ -39,10 +41,14 @@ public record RunRecord(
     String startedAt,
     boolean onServer,
     @Nullable Outcome outcome,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<Wait> waits) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<Wait> waits,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Repair repair) {
   static final int VERSION = 1;
   private static final int MAX_NOTES = 50;
   private static final int MAX_WAITS = 20;
+
+  /** Who asked for a repair, and who approved or denied it. */
+  public record Repair(RepairRequest.State state, String askedBy, @Nullable String decidedBy) {}
 
   /** One cause for which a run has waited, with the first and the last time that it was met. */
   public record Wait(JobError cause, String firstAt, String lastAt) {}
@@ -95,7 +101,39 @@ public record RunRecord(
         Instant.ofEpochMilli(trace.startedAtMillis()).toString(),
         onServer,
         null,
+        null,
         null);
+  }
+
+  /** A request for a repair that is applied, denied or void. It changes no health. */
+  public static RunRecord ofRepair(RepairRequest request, boolean onServer) {
+    RepairRequest.Result result = request.result();
+    Outcome end =
+        new Outcome(
+            result == null ? JobState.CANCELLED : JobState.COMPLETED,
+            Instant.now().truncatedTo(ChronoUnit.MILLIS).toString(),
+            request.pass(),
+            new Totals(0, request.lines(), 0, 0, 0),
+            0,
+            result == null ? null : result.changes(),
+            0,
+            result == null ? 0 : result.moved() + result.altered(),
+            List.of(request.describe()),
+            0,
+            null,
+            null,
+            false,
+            null,
+            0);
+    return new RunRecord(
+        VERSION,
+        request.job(),
+        request.id(),
+        requireNonNullElse(request.decidedAt(), request.askedAt()),
+        onServer,
+        end,
+        null,
+        new Repair(request.state(), request.askedBy(), request.decidedBy()));
   }
 
   /** This run, ended now. {@code configuredJob} is asked how many rows the run changed. */
@@ -119,7 +157,7 @@ public record RunRecord(
             trace.repeated(),
             own == null ? null : own.asOf(),
             own == null ? 0 : own.snapshotsLost());
-    return new RunRecord(version, job, id, startedAt, onServer, end, waits);
+    return new RunRecord(version, job, id, startedAt, onServer, end, waits, repair);
   }
 
   public List<Wait> allWaits() {
@@ -144,7 +182,7 @@ public record RunRecord(
   }
 
   RunRecord withWaits(List<Wait> all) {
-    return new RunRecord(version, job, id, startedAt, onServer, outcome, all);
+    return new RunRecord(version, job, id, startedAt, onServer, outcome, all, repair);
   }
 
   /**

@@ -97,6 +97,11 @@ public interface Source {
     return Optional.empty();
   }
 
+  /** Present if it is an API that can be asked for an item by its id. */
+  default Optional<ItemLookup> itemLookup() {
+    return Optional.empty();
+  }
+
   /** Present if it can keep one state for many pages. */
   default Optional<SnapshotSource> snapshots() {
     return Optional.empty();

@@ -1,6 +1,7 @@
 package io.pagekeel.internal.activities.tables.ledger;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.common.collect.Iterables;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.Key;
 import io.pagekeel.internal.postgres.database.Sql;
@@ -25,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * {@code copies} says how many it has. Its {@code columns} are arrays as text: first the columns
  * that differ, and then each key.
  *
- * <p>A row of the kind "values" belongs to the changed row of its key. Its one column is JSON.
+ * <p>A row of the kind "values" belongs to the difference of its key. Its columns are those of
+ * {@link Values}.
  */
 public record DifferenceStore(Connection connection, String pass) {
   private static final int SHOWN = 5;
@@ -85,10 +87,18 @@ public record DifferenceStore(Connection connection, String pass) {
     }
   }
 
+  /**
+   * What is kept of a row that differs, as JSON.
+   *
+   * @param shown what the report shows
+   * @param whole its line in the file beside the report, if that is written
+   */
+  public record Values(String shown, @Nullable String whole) {}
+
   /** Takes differences one by one. */
   public interface Reader {
-    /** Takes what {@link #keepValues} was given for a changed row, if anything. */
-    void read(Difference difference, @Nullable String values) throws IOException;
+    /** Takes what {@link #keepValues} was given for the row, if anything. */
+    void read(Difference difference, @Nullable Values values) throws IOException;
   }
 
   /** Puts {@code found} in the place of whatever was open about these keys. */
@@ -101,17 +111,17 @@ public record DifferenceStore(Connection connection, String pass) {
             Json.write(found)));
   }
 
-  /** Keeps a JSON text for each of these changed rows. */
-  public void keepValues(Map<Key, String> values) throws SQLException {
+  public void keepValues(Map<Key, Values> values) throws SQLException {
     String keeping =
         """
         insert into pagekeel_ledger.differences
-        select ?, 'values', key, array[value], 1, false from jsonb_to_recordset(?::jsonb) as d (key text[], value text)
+        select ?, 'values', key, array[value ->> 'shown', value ->> 'whole'], 1, false
+        from jsonb_to_recordset(?::jsonb) as d (key text[], value jsonb)
         on conflict (pass, kind, key) do update set columns = excluded.columns
         """;
     List<Map<String, Object>> rows =
         values.entrySet().stream()
-            .map(row -> Map.of("key", row.getKey(), "value", row.getValue()))
+            .map(row -> Map.<String, Object>of("key", row.getKey(), "value", row.getValue()))
             .toList();
     Sql.of(keeping, pass, Json.write(rows)).run(connection);
   }
@@ -271,8 +281,7 @@ public record DifferenceStore(Connection connection, String pass) {
         """
         select kind, coalesce(one::text[], key), columns,
           case when bundled then (kind <> 'missing')::int else copies end, repaired,
-          case when kind = 'changed' and not bundled then (
-            select v.columns[1] from pagekeel_ledger.differences v
+          case when (kind = 'changed' or copies <= 1) and not bundled then (select v.columns from pagekeel_ledger.differences v
             where v.pass = %s and v.kind = 'values' and v.key = d.key) end
         from (select * from %s d where kind <> 'unsettled' order by kind, key) d
         left join lateral unnest(case when bundled then stored[2:] end) one on true
@@ -290,9 +299,13 @@ public record DifferenceStore(Connection connection, String pass) {
                 Sql.texts(rows, 3),
                 rows.getInt(4),
                 rows.getBoolean(5)),
-            rows.getString(6));
+            valuesOf(Sql.texts(rows, 6)));
       }
     }
+  }
+
+  private static @Nullable Values valuesOf(List<String> stored) {
+    return stored.isEmpty() ? null : new Values(stored.get(0), Iterables.get(stored, 1, null));
   }
 
   private Sql stored() {

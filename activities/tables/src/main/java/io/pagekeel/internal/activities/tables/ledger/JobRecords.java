@@ -38,7 +38,7 @@ public final class JobRecords {
         LedgerHead.class);
   }
 
-  LedgerHead lockHead() throws SQLException {
+  public LedgerHead lockHead() throws SQLException {
     return parser
         .first(
             connection,

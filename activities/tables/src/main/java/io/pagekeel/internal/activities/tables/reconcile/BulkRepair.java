@@ -128,7 +128,8 @@ record BulkRepair(ComparisonContext context) {
                 column ->
                     Sql.format(
                         "case when %s then %s end",
-                        context.differs(column, "s"), Sql.of("?::text", column.name())))
+                        new ColumnComparison(context.target()).differs(column, "s"),
+                        Sql.of("?::text", column.name())))
             .toList();
     String query =
         """

@@ -161,7 +161,7 @@ final class Comparison {
     refuseNullKeys(connection, target);
     String differs =
         target.columns().stream()
-            .map(column -> context.differs(column, "s"))
+            .map(column -> new ColumnComparison(context.target()).differs(column, "s"))
             .collect(joining(" or "));
     // OFFSET keeps both sides' columns out of the grouping, whose rows can have only 1,664.
     String query =

@@ -28,7 +28,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 
 /** What the steps of one reconciling pass share: the source, and the target as it is now. */
@@ -42,15 +41,6 @@ record ComparisonContext(
   /** A page's worth of keys is always best looked up in the index, whatever the statistics say. */
   private static final Database.Session BY_INDEX =
       new Database.Session(Map.of("enable_seqscan", "off", "enable_mergejoin", "off"), List.of());
-
-  /**
-   * Two values of one of these are equal only if they have the same text, and comparing them is
-   * faster.
-   */
-  private static final Set<String> EXACT_TYPES =
-      Set.of("int2", "int4", "int8", "bool", "uuid", "date", "timestamp", "timestamptz");
-
-  private static final String AS_TEXT = "::text";
 
   <T> T transact(TableLedger.Work<T> work) {
     return transact(BY_INDEX, work);
@@ -116,6 +106,7 @@ record ComparisonContext(
    */
   boolean repairsInBulk() {
     return settings.repair()
+        && !settings.keepsRows()
         && settings.settled() == null
         && target.isPlain()
         && target.traits().computed().isEmpty()
@@ -158,35 +149,6 @@ record ComparisonContext(
     return Sql.format(
         "left join %s t on %s and %s",
         target.name(), target.same(target.layout().key()), Condition.all(target.tenancy()));
-  }
-
-  /**
-   * True where the column differs between {@code t} and {@code other}, which has the target's
-   * types.
-   */
-  String differs(Column column, String other) {
-    String cast = castToCompare(column);
-    String name = Sql.identifier(column.name());
-    if (cast.equals(AS_TEXT)) {
-      return column.text("t." + name) + " is distinct from " + column.text(other + "." + name);
-    }
-    return "t." + name + cast + " is distinct from " + other + "." + name + cast;
-  }
-
-  /** Text shows every difference. Across types, it shows some that are none. */
-  private String castToCompare(Column column) {
-    String type = column.base().spelling();
-    if (column.base().builtIn() && EXACT_TYPES.contains(column.base().name())) {
-      return "";
-    }
-    boolean acrossTypes = !type.equals(target.source(column).plainType());
-    if (acrossTypes && type.startsWith("numeric")) {
-      return "";
-    }
-    if (acrossTypes && type.equals("json")) {
-      return "::jsonb";
-    }
-    return AS_TEXT;
   }
 
   /** True of a row that changed too recently to be judged. */

@@ -3,67 +3,133 @@ package io.pagekeel.internal.activities.tables.reconcile;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.pagekeel.internal.activities.engine.repair.ReportRows;
 import io.pagekeel.internal.activities.tables.ledger.DifferenceStore;
-import io.pagekeel.internal.activities.tables.write.StagingTable;
 import io.pagekeel.internal.activities.tables.write.TableMapping;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.Key;
 import io.pagekeel.internal.postgres.catalogue.Column;
 import io.pagekeel.internal.postgres.database.Sql;
-import java.sql.Connection;
+import io.pagekeel.internal.postgres.keyset.Condition;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Both sides' values in the columns in which rows differ, for the report. */
-record DifferingValues(ComparisonContext context) {
+/**
+ * Both sides' values of the rows that differ, for the report.
+ *
+ * @param staged the table that has the source's rows
+ * @param keepsRows false for only the differing columns of changed rows
+ */
+record DifferingValues(TableMapping target, String staged, boolean keepsRows) {
   private static final int MAX_CHARACTERS = 1000;
   private static final String MASKED = "(masked)";
 
-  /** The source's rows must be staged, and the target's not yet repaired. */
-  void keep(Connection connection, List<DifferenceStore.Difference> found) throws SQLException {
-    List<DifferenceStore.Difference> changed =
-        found.stream().filter(one -> one.kind() == DifferenceStore.Kind.CHANGED).toList();
-    if (changed.isEmpty()) {
+  /** The target's rows must not be repaired yet. */
+  void keep(DifferenceStore findings, List<DifferenceStore.Difference> found) throws SQLException {
+    List<DifferenceStore.Difference> kept = found.stream().filter(this::hasValues).toList();
+    if (kept.isEmpty()) {
       return;
     }
-    TableMapping target = context.target();
     List<Column> columns =
         target.columns().stream()
-            .filter(
-                column -> changed.stream().anyMatch(one -> one.columns().contains(column.name())))
+            .filter(column -> kept.stream().anyMatch(one -> shows(one, column)))
             .toList();
-    Sql query =
+    String wholeRows =
+        keepsRows
+            ? String.join(
+                ", ",
+                target.values("f"),
+                target.values("t"),
+                target.digest("f"),
+                target.digest("t"))
+            : "null";
+    String query =
+        """
+        select s.pagekeel_place - 1, %s, %s, %s from %s s left join %s f on %s left join %s t on %s and %s
+        order by (%s) is true
+        """;
+    List<String> key = target.layout().key();
+    Sql both =
         Sql.format(
-            "select s.pagekeel_place - 1, %s, %s from %s s join %s f on %s %s where %s",
+            query,
             texts(columns, "f"),
             texts(columns, "t"),
-            target.asTable(changed.stream().map(DifferenceStore.Difference::key).toList()),
-            StagingTable.page(target),
-            target.same(target.layout().key(), "f"),
-            context.joinTarget(),
+            wholeRows,
+            target.asTable(kept.stream().map(DifferenceStore.Difference::key).toList()),
+            staged,
+            target.same(key, "f"),
+            target.name(),
+            target.same(key),
+            Condition.all(target.tenancy()),
             target.inScope());
-    Map<Key, String> values = new HashMap<>();
-    query.forEach(
-        connection,
+    Map<Key, DifferenceStore.Values> values = new HashMap<>();
+    both.forEach(
+        findings.connection(),
         row -> {
-          DifferenceStore.Difference difference = changed.get(row.getInt(1));
-          List<String> inSource = Sql.texts(row, 2);
-          List<String> inTarget = Sql.texts(row, 3);
-          ObjectNode json = Json.MAPPER.createObjectNode();
-          for (int i = 0; i < columns.size(); i++) {
-            if (difference.columns().contains(columns.get(i).name())) {
-              String name = columns.get(i).name();
-              // The target may hold the value that the mask hides.
-              boolean isMasked = target.layout().maskedColumns().containsKey(name);
-              json.set(name, pair(inSource.get(i), isMasked ? MASKED : inTarget.get(i)));
-            }
-          }
-          values.put(difference.key(), Json.write(json));
+          DifferenceStore.Difference difference = kept.get(row.getInt(1));
+          values.put(
+              difference.key(),
+              new DifferenceStore.Values(
+                  shown(difference, columns, row),
+                  keepsRows ? Json.write(line(difference, row)) : null));
         });
-    context.findings(connection).keepValues(values);
+    findings.keepValues(values);
+  }
+
+  /** Of a key that the target holds twice, no one row is the extra one. */
+  private boolean hasValues(DifferenceStore.Difference difference) {
+    return switch (difference.kind()) {
+      case CHANGED -> true;
+      case MISSING, EXTRA -> keepsRows && difference.copies() <= 1;
+      case UNSETTLED -> false;
+    };
+  }
+
+  private static boolean shows(DifferenceStore.Difference difference, Column column) {
+    return difference.kind() != DifferenceStore.Kind.CHANGED
+        || difference.columns().contains(column.name());
+  }
+
+  private String shown(DifferenceStore.Difference difference, List<Column> columns, ResultSet row)
+      throws SQLException {
+    List<String> inSource = Sql.texts(row, 2);
+    List<String> inTarget = Sql.texts(row, 3);
+    ObjectNode json = Json.MAPPER.createObjectNode();
+    for (int i = 0; i < columns.size(); i++) {
+      String name = columns.get(i).name();
+      // A row of another window is missing from this one.
+      String own =
+          difference.kind() == DifferenceStore.Kind.MISSING
+              ? null
+              : isMasked(name) ? MASKED : inTarget.get(i);
+      if (shows(difference, columns.get(i))) {
+        json.set(name, pair(inSource.get(i), own));
+      }
+    }
+    return Json.write(json);
+  }
+
+  /** The target may hold the value that the mask hides. */
+  private boolean isMasked(String column) {
+    return target.layout().maskedColumns().containsKey(column);
+  }
+
+  private ReportRows.Line line(DifferenceStore.Difference difference, ResultSet row)
+      throws SQLException {
+    boolean isExtra = difference.kind() == DifferenceStore.Kind.EXTRA;
+    List<@Nullable String> values = new ArrayList<>(Sql.texts(row, isExtra ? 5 : 4));
+    for (int i = 0; isExtra && i < values.size(); i++) {
+      if (isMasked(target.layout().names().get(i))) {
+        values.set(i, null);
+      }
+    }
+    return new ReportRows.Line(
+        difference.kind().toString(), difference.key(), values, row.getString(6), row.getString(7));
   }
 
   /** One character more than is shown tells that there are more. */

@@ -1,7 +1,5 @@
 package io.pagekeel.internal.activities.tables.reconcile;
 
-import static java.util.stream.Collectors.joining;
-
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.engine.source.RowLookup;
 import io.pagekeel.internal.activities.tables.apply.TableChanges;
@@ -27,7 +25,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /**
  * Ends the repair of one table: it deletes the extra rows, and writes those that conflicted with
@@ -115,7 +112,7 @@ public final class FinalRepair {
             target.matchedColumns(),
             staged.wanted(),
             target.name(),
-            hasKey("t"),
+            target.hasKey("t"),
             target.inScope()));
     // The rows that this run has added must not make its deletes look fewer.
     long before =
@@ -163,7 +160,7 @@ public final class FinalRepair {
     found.judgeExtras(
         Sql.format(
             "not exists (select from %s t where %s and %s)",
-            target.name(), hasKey("t"), target.inScope()));
+            target.name(), target.hasKey("t"), target.inScope()));
     found.forgetExtras(
         Sql.format("d.key in (select %s from %s s)", target.keyText("s"), staged.rows()));
     Sql isEqual =
@@ -185,7 +182,7 @@ public final class FinalRepair {
     Sql gone =
         Sql.format(
             "select key from %s d where not exists (select from %s s where %s)",
-            staged.wanted(), staged.rows(), hasKey("s"));
+            staged.wanted(), staged.rows(), target.hasKey("s"));
     gone.inBatches(
         connection,
         BulkTools.MAX_KEYS,
@@ -214,19 +211,7 @@ public final class FinalRepair {
   private Sql version() {
     return Sql.format(
         "(select min(t.xmin::text) from %s t where %s and %s)",
-        target.name(), hasKey("t"), Condition.all(target.tenancy()));
-  }
-
-  private String hasKey(String alias) {
-    return IntStream.range(0, target.key().size())
-        .mapToObj(
-            i ->
-                target.key().get(i).expression(alias)
-                    + " = d.key["
-                    + (i + 1)
-                    + "]::"
-                    + target.key().get(i).base().sql())
-        .collect(joining(" and "));
+        target.name(), target.hasKey("t"), Condition.all(target.tenancy()));
   }
 
   private <T> T transact(Database database, TableLedger.Work<T> work) {

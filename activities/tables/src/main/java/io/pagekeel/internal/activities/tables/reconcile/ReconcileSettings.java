@@ -10,10 +10,16 @@ import org.jspecify.annotations.Nullable;
  * @param report the file of differences
  * @param reportHasPlaceholders whether its name had any as the user wrote it
  * @param settled rows that changed within this time are left out
+ * @param keepsRows whether the report has the values of missing and extra rows too, and each whole
+ *     row beside it
  */
 public record ReconcileSettings(
-    Location report, boolean reportHasPlaceholders, boolean repair, @Nullable Duration settled) {
+    Location report,
+    boolean reportHasPlaceholders,
+    boolean repair,
+    @Nullable Duration settled,
+    boolean keepsRows) {
   public ReconcileSettings(Location report, boolean repair, @Nullable Duration settled) {
-    this(report, false, repair, settled);
+    this(report, false, repair, settled, false);
   }
 }

@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.MappingIterator;
 import io.pagekeel.internal.activities.engine.dataset.DatasetSource;
+import io.pagekeel.internal.activities.engine.job.SingleJob;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.ledger.LedgerHead;
 import io.pagekeel.internal.activities.engine.ledger.OpenPass;
 import io.pagekeel.internal.activities.engine.ledger.Receipt;
+import io.pagekeel.internal.activities.engine.repair.RepairRequest;
+import io.pagekeel.internal.activities.engine.repair.Repairer;
 import io.pagekeel.internal.activities.engine.sink.PageConsumer;
 import io.pagekeel.internal.activities.engine.source.RowLookup;
 import io.pagekeel.internal.activities.tables.apply.ChangeApplier;
@@ -17,6 +20,7 @@ import io.pagekeel.internal.activities.tables.write.AlteringTriggers;
 import io.pagekeel.internal.activities.tables.write.TableMapping;
 import io.pagekeel.internal.activities.tables.write.TargetChangeDetector;
 import io.pagekeel.internal.activities.tables.write.TargetTable;
+import io.pagekeel.internal.activities.tables.write.TargetUse;
 import io.pagekeel.internal.activities.tables.write.WritePolicy;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Evidence;
@@ -41,13 +45,14 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
  * The mode that compares. Its pages are checksums, and committing one compares its keys with the
  * target's, and records what differs.
  */
-public final class Reconciler implements PageConsumer {
+public final class Reconciler implements PageConsumer, Repairer {
   /** Names the suspects that belong to no page. */
   private static final String LAST_BATCH = "end";
 
@@ -179,7 +184,8 @@ public final class Reconciler implements PageConsumer {
               Differences found = summary(connection, pass);
               LedgerHead.Finished finished = pass.finished(totals, found);
               if (!policy.inGroup()) {
-                report(connection, pass).write(totals, found, finished.success().at(), true);
+                report(connection, pass)
+                    .write(context.target(), totals, found, finished.success().at(), true);
               }
               return settings.repair()
                   ? finished.rejecting(ledger.held(connection).rejected())
@@ -218,7 +224,8 @@ public final class Reconciler implements PageConsumer {
     context.run(
         TableLedger.UNHURRIED,
         connection ->
-            report(connection, pass).write(totals, summary(connection, pass), now, false));
+            report(connection, pass)
+                .write(context.target(), totals, summary(connection, pass), now, false));
     return problem
         .code()
         .error(
@@ -226,6 +233,27 @@ public final class Reconciler implements PageConsumer {
             "Check the source, and the report in "
                 + settings.report()
                 + ". If those rows should go, raise the job's \"max_delete\" and run it again.");
+  }
+
+  @Override
+  public Optional<RepairRequest.Result> repair(SingleJob job, RepairRequest request) {
+    Scope scope = source.describe(ReadMode.BY_KEY);
+    compared().fitting(scope);
+    TableMapping target =
+        table
+            .database()
+            .transact(
+                TableLedger.UNHURRIED,
+                tx -> {
+                  TableMapping mapping =
+                      TableMapping.of(
+                          tx.connection(), table.name(), scope.layout(), TargetUse.CORRECT);
+                  TargetTable.refuseOwnSource(tx.connection(), mapping, scope, true);
+                  return mapping;
+                });
+    ApprovedRepair repair =
+        new ApprovedRepair(table.database(), target, ledger, settings, policy, request);
+    return repair.run(() -> repair.stageFrom(source.lookup(scope).orElseThrow()));
   }
 
   private Differences summary(Connection connection, OpenPass pass) throws SQLException {

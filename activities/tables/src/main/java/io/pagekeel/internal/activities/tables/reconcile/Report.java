@@ -1,10 +1,15 @@
 package io.pagekeel.internal.activities.tables.reconcile;
 
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
 import io.pagekeel.internal.activities.engine.location.Location;
+import io.pagekeel.internal.activities.engine.location.Sidecar;
+import io.pagekeel.internal.activities.engine.repair.ReportRows;
 import io.pagekeel.internal.activities.tables.ledger.DifferenceStore;
+import io.pagekeel.internal.activities.tables.write.TableMapping;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.workflows.Differences;
@@ -12,8 +17,8 @@ import io.pagekeel.internal.workflows.Totals;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.channels.Channels;
-import java.nio.channels.WritableByteChannel;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -31,37 +36,90 @@ public record Report(
   /** Takes whether the pass is complete, or stops after this. */
   public void write(Totals totals, Differences found, String at, boolean complete)
       throws SQLException {
-    Location file = file();
+    write(
+        file(),
+        out -> {
+          for (Map.Entry<String, DifferenceStore> table : findings.entrySet()) {
+            table
+                .getValue()
+                .forEach(
+                    (difference, values) ->
+                        out.append(line(table.getKey(), difference, values)).append('\n'));
+          }
+        });
+    ReportSummary.of(this, at, complete, totals.rows(), found)
+        .writeBeside(file(), settings.reportHasPlaceholders());
+  }
+
+  /**
+   * Writes the report of one table, and before it the file of its whole rows, if the job keeps
+   * those.
+   */
+  void write(TableMapping target, Totals totals, Differences found, String at, boolean complete)
+      throws SQLException {
+    if (settings.keepsRows()) {
+      List<ReportRows.Field> columns =
+          target.columns().stream()
+              .map(
+                  column ->
+                      new ReportRows.Field(
+                          column.name(),
+                          column.base().spelling(),
+                          column.valueType().kind().name(),
+                          column.valueType().array()))
+              .toList();
+      writeRows(
+          new ReportRows.Header(
+              ReportRows.VERSION, job, pass, complete, columns, target.layout().key()));
+    } else {
+      ReportSummary.delete(ReportRows.beside(file()).file());
+    }
+    write(totals, found, at, complete);
+  }
+
+  private void writeRows(ReportRows.Header header) throws SQLException {
+    write(
+        Sidecar.of(file(), ReportRows.ENDING).toWrite(settings.reportHasPlaceholders()),
+        out -> {
+          out.append(Json.write(header)).append('\n');
+          Iterables.getOnlyElement(findings.values())
+              .forEach(
+                  (difference, values) -> {
+                    if (values != null && values.whole() != null) {
+                      out.append(values.whole()).append('\n');
+                    }
+                  });
+        });
+  }
+
+  /** Writes lines that come from the database. */
+  interface Lines {
+    void writeTo(Writer out) throws IOException, SQLException;
+  }
+
+  /** The file appears whole or not at all. */
+  static void write(Location file, Lines lines) throws SQLException {
     try {
-      file.write(this::writeLines);
+      file.write(
+          channel -> {
+            Writer out = Channels.newWriter(channel, UTF_8);
+            try {
+              lines.writeTo(out);
+            } catch (SQLException e) {
+              throw new IOException(e);
+            }
+            out.flush();
+          });
     } catch (IOException e) {
       if (e.getCause() instanceof SQLException cause) {
         throw cause;
       }
       throw PagekeelException.storage(file, e);
     }
-    ReportSummary.of(this, at, complete, totals.rows(), found)
-        .writeBeside(file, settings.reportHasPlaceholders());
-  }
-
-  private void writeLines(WritableByteChannel channel) throws IOException {
-    Writer out = Channels.newWriter(channel, UTF_8);
-    try {
-      for (Map.Entry<String, DifferenceStore> table : findings.entrySet()) {
-        table
-            .getValue()
-            .forEach(
-                (difference, values) ->
-                    out.append(line(table.getKey(), difference, values)).append('\n'));
-      }
-    } catch (SQLException e) {
-      throw new IOException(e);
-    }
-    out.flush();
   }
 
   private static String line(
-      String table, DifferenceStore.Difference difference, @Nullable String values)
+      String table, DifferenceStore.Difference difference, DifferenceStore.@Nullable Values values)
       throws IOException {
     ObjectNode line = Json.MAPPER.createObjectNode();
     if (!table.isEmpty()) {
@@ -71,7 +129,12 @@ public record Report(
         .putPOJO("key", difference.key())
         .putPOJO("columns", difference.columns());
     if (values != null) {
-      line.set("values", Json.read(values, ObjectNode.class).retain(difference.columns()));
+      ObjectNode shown = Json.read(values.shown(), ObjectNode.class);
+      line.set(
+          "values",
+          difference.kind() == DifferenceStore.Kind.CHANGED
+              ? shown.retain(difference.columns())
+              : shown);
     }
     if (difference.copies() > 1) {
       line.put("copies", difference.copies());

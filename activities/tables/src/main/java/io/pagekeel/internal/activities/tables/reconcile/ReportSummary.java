@@ -2,6 +2,7 @@ package io.pagekeel.internal.activities.tables.reconcile;
 
 import io.pagekeel.internal.activities.engine.location.Location;
 import io.pagekeel.internal.activities.engine.location.Sidecar;
+import io.pagekeel.internal.activities.engine.repair.ReportRows;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.storage.Content;
@@ -65,13 +66,18 @@ public record ReportSummary(
     return summary.version() == VERSION ? Optional.of(summary) : Optional.empty();
   }
 
-  /** Deletes a report, and its summary. */
+  /** Deletes a report, its summary and its rows. */
   public static void deleteWith(Location report) {
+    delete(report);
+    delete(fileOf(report));
+    delete(ReportRows.beside(report).file());
+  }
+
+  static void delete(Location file) {
     try {
-      report.folder().store().delete(report.name());
-      report.folder().store().delete(fileOf(report).name());
+      file.folder().store().delete(file.name());
     } catch (IOException e) {
-      throw PagekeelException.storage(report, e);
+      throw PagekeelException.storage(file, e);
     }
   }
 

@@ -10,7 +10,6 @@ import io.pagekeel.internal.activities.tables.write.TableMapping;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.Key;
 import io.pagekeel.internal.contract.SignedPage;
-import io.pagekeel.internal.postgres.catalogue.Column;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
@@ -22,7 +21,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -111,7 +109,9 @@ record SuspectRecheck(ComparisonContext context) {
             differences(keys.get(i), requireNonNull(before.get(i)), requireNonNull(now.get(i))));
       }
     }
-    new DifferingValues(context).keep(connection, found);
+    new DifferingValues(
+            context.target(), StagingTable.page(context.target()), context.settings().keepsRows())
+        .keep(context.findings(connection), found);
     List<Key> writes =
         found.stream()
             .filter(DifferenceStore.Difference::repaired)
@@ -197,31 +197,16 @@ record SuspectRecheck(ComparisonContext context) {
             target.inScope(),
             context.recent(column -> column.expression("f")),
             context.recent(column -> column.expression("t")),
-            differingColumns(),
+            new ColumnComparison(target).differing("f"),
             target.asTable(keys),
             StagingTable.page(target),
             target.same(target.layout().key(), "f"),
             context.joinTarget());
-    return looking.list(connection, this::seen).stream()
+    return looking.list(connection, SuspectRecheck::seen).stream()
         .collect(Collectors.groupingBy(Seen::suspect));
   }
 
-  /** An array with the number of each column in which {@code t} and {@code f} differ. */
-  private String differingColumns() {
-    List<Column> columns = context.target().columns();
-    StringJoiner numbers = new StringJoiner(", ", "array_remove(array[", "], null)");
-    for (int i = 0; i < columns.size(); i++) {
-      numbers.add("case when " + context.differs(columns.get(i), "f") + " then '" + i + "' end");
-    }
-    return numbers.toString();
-  }
-
-  private Seen seen(ResultSet row) throws SQLException {
-    List<String> names = context.target().layout().names();
-    List<String> differing =
-        Sql.texts(row, row.findColumn("differing")).stream()
-            .map(number -> names.get(Integer.parseInt(number)))
-            .toList();
+  private static Seen seen(ResultSet row) throws SQLException {
     return new Seen(
         row.getInt("suspect"),
         row.getString("version"),
@@ -229,6 +214,6 @@ record SuspectRecheck(ComparisonContext context) {
         row.getBoolean("in_source"),
         row.getBoolean("recent_in_source"),
         row.getBoolean("recent_in_target"),
-        differing);
+        Sql.texts(row, row.findColumn("differing")));
   }
 }

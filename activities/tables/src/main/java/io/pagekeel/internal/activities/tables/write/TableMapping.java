@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,10 +55,12 @@ public record TableMapping(
     boolean keyed = layout.servesKey();
     int serverVersion = connection.getMetaData().getDatabaseMajorVersion();
     boolean keepsRows =
-        (replaces && traits.referenced()) || (use == TargetUse.REPLACE_IN_PLACE && keyed);
+        (replaces && traits.referenced())
+            || (use == TargetUse.REPLACE_IN_PLACE && keyed)
+            || use == TargetUse.CORRECT;
     RowMatching matching = RowMatching.of(layout, table, traits, keepsRows, serverVersion);
     SchemaMismatches mismatches = new SchemaMismatches(connection, layout, table, traits);
-    mismatches.refuseAny(use.writes(), use.needsUniqueKey() && !matching.exists());
+    mismatches.refuseAny(use.inserts(), use.needsUniqueKey() && !matching.exists());
     mismatches.refuseOtherMoney();
     if (replaces && !matching.exists()) {
       mismatches.refuseCascade();
@@ -327,5 +330,27 @@ public record TableMapping(
     return matching.columns().stream()
         .map(name -> "t." + Sql.identifier(name))
         .collect(joining(", "));
+  }
+
+  /** True where the row with this alias has the key {@code d.key}, which is an array of text. */
+  public String hasKey(String alias) {
+    return IntStream.range(0, key.size())
+        .mapToObj(
+            i ->
+                key.get(i).expression(alias)
+                    + " = d.key["
+                    + (i + 1)
+                    + "]::"
+                    + key.get(i).base().sql())
+        .collect(joining(" and "));
+  }
+
+  /**
+   * A digest of the values of the row with this alias. It is NULL where an outer join has found no
+   * such row.
+   */
+  public String digest(String alias) {
+    return "case when %s.xmin is not null then encode(sha256(textsend(%s::text)), 'base64') end"
+        .formatted(alias, values(alias));
   }
 }

@@ -18,19 +18,24 @@ public enum TargetUse {
    */
   REPLACE_IN_PLACE,
   COMPARE,
-  REPAIR;
+  REPAIR,
+  /**
+   * A repair of single rows that were compared one by one. It needs no unique index, and may only
+   * update a table whose other columns need values.
+   */
+  CORRECT;
 
   public boolean replaces() {
     return this == REPLACE || this == REPLACE_IN_PLACE;
   }
 
   public boolean deletes() {
-    return replaces() || this == REPAIR;
+    return replaces() || this == REPAIR || this == CORRECT;
   }
 
   /** Whether rows must be told apart by the source's key. */
   boolean needsKey() {
-    return this == UPSERT || this == COMPARE || this == REPAIR;
+    return this == UPSERT || this == COMPARE || this == REPAIR || this == CORRECT;
   }
 
   /** Whether the table must be able to overwrite a row by that key. */
@@ -38,8 +43,9 @@ public enum TargetUse {
     return this == UPSERT || this == REPAIR;
   }
 
-  boolean writes() {
-    return this != COMPARE;
+  /** Whether every column that needs a value must get one from the source. */
+  boolean inserts() {
+    return this != COMPARE && this != CORRECT;
   }
 
   /** Whether the job must tell its own tenant's rows in the table from others'. */

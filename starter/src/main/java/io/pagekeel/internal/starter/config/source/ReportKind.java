@@ -1,0 +1,93 @@
+package io.pagekeel.internal.starter.config.source;
+
+import io.pagekeel.internal.activities.apis.listing.ReportSource;
+import io.pagekeel.internal.activities.engine.location.Location;
+import io.pagekeel.internal.activities.engine.source.Source;
+import io.pagekeel.internal.activities.tables.group.GroupSettings;
+import io.pagekeel.internal.contract.RowFormat;
+import io.pagekeel.internal.starter.config.job.DatesConfig;
+import io.pagekeel.internal.starter.config.job.JobDefinition;
+import io.pagekeel.internal.starter.config.job.JobEntry;
+import io.pagekeel.internal.starter.config.job.ParametersConfig;
+import io.pagekeel.internal.starter.config.job.ReportConfig;
+import io.pagekeel.internal.starter.config.setting.Section;
+import io.pagekeel.internal.starter.config.setting.Setting;
+import io.pagekeel.internal.starter.wiring.Resources;
+import io.pagekeel.internal.starter.wiring.RowOwner;
+import io.pagekeel.internal.starter.wiring.SourceSpec;
+import io.pagekeel.internal.workflows.JobId;
+import java.util.List;
+import java.util.Set;
+
+/** {@code from: {report: JOB}}: the lines of a reconciliation's latest report. */
+public final class ReportKind implements SourceKind {
+  private static final List<String> KINDS = List.of("missing", "extra", "changed");
+
+  record Spec(JobId job, Location report, Set<String> kinds, RowFormat format)
+      implements SourceSpec {
+    @Override
+    public Source open(Resources resources) {
+      return new ReportSource(job, report, kinds, format);
+    }
+  }
+
+  @Override
+  public String key() {
+    return "report";
+  }
+
+  @Override
+  public Section otherKeys() {
+    return Section.of("kinds", "client");
+  }
+
+  @Override
+  public SourceSpec read(JobEntry job, RowFormat format) {
+    job.to().refuse("is for the items of an API; a report has its own columns", "columns");
+    job.setting().refuse("has no effect on a report, which is read in its order", "lanes");
+    JobEntry reconciliation = reconciliation(job);
+    return new Spec(
+        reconciliation.id(),
+        ReportConfig.location(reconciliation),
+        kinds(job.from().get("kinds")),
+        format);
+  }
+
+  /** The job whose report it reads, with this run's arguments. */
+  public static JobEntry reconciliation(JobEntry job) {
+    Setting reference = job.from().get("report");
+    JobEntry other = job.referredToBy(reference);
+    if (other.mode() != GroupSettings.Mode.RECONCILE
+        || !other.to().get("table").isSet()
+        || other.from().get("report").isSet()
+        || DatesConfig.runsByDate(other)) {
+      throw reference.error(
+          "names a job that is no reconciliation of one table, or that uses {date}",
+          "Name a job with \"mode: reconcile\" and a \"table\".");
+    }
+    new ParametersConfig(job).requireRunsOf(other, reference);
+    return other.as(job.id().renamed(other.id().name()));
+  }
+
+  private static Set<String> kinds(Setting written) {
+    if (!written.isSet()) {
+      return Set.copyOf(KINDS);
+    }
+    if (written.names().isEmpty() || !KINDS.containsAll(written.names())) {
+      throw written.error(
+          "must list kinds of line", "Choose from: " + String.join(", ", KINDS) + ".");
+    }
+    return Set.copyOf(written.names());
+  }
+
+  @Override
+  public RowOwner owner(JobEntry job, Resources resources) {
+    JobEntry other = reconciliation(job);
+    return Sources.KINDS.of(other.from()).owner(other, resources);
+  }
+
+  @Override
+  public void define(JobEntry job, JobDefinition definition) {
+    definition.addValues("its source", job.from(), "report", "kinds");
+  }
+}
