@@ -110,7 +110,7 @@ public final class Arguments {
   }
 
   /** The argument as it was given, with any nulls in it. */
-  JsonNode raw(String name) {
+  public JsonNode raw(String name) {
     return given.path(name);
   }
 

@@ -43,7 +43,7 @@ final class Decision implements AutoCloseable {
         cluster
             .map(Cluster::statuses)
             .orElseGet(() -> JobStatusReader.withoutServer(config, resources));
-    return statuses.repair(job, statuses.status(job));
+    return new Repairs(config).beside(job, statuses.status(job));
   }
 
   PagekeelException nothingToDecide(Optional<RepairRequest> last) {

@@ -87,7 +87,7 @@ final class HistoryCommand implements Callable<Integer> {
     JobId id = run.areGiven() ? run.identify(config.jobs(), name) : config.jobs().id(name);
     return config
         .history()
-        .of(id.name(), requireNonNullElse(since, Instant.EPOCH))
+        .withRepairs(id.name(), requireNonNullElse(since, Instant.EPOCH))
         .filter(past -> id.arguments().isEmpty() || past.job().equals(id));
   }
 
@@ -99,7 +99,8 @@ final class HistoryCommand implements Callable<Integer> {
     for (RunRecord past : runs) {
       // A run that seems to begin in the future is from before the clock was set back.
       boolean isInFuture = StoredTime.isInFuture(Instant.parse(past.startedAt()), Instant.now());
-      boolean mayGoOn = (isInFuture || seen.add(past.job())) && past.outcome() == null;
+      boolean mayGoOn =
+          past.repair() == null && (isInFuture || seen.add(past.job())) && past.outcome() == null;
       entries.add(new HistoryEntry(past, mayGoOn && isRunning(past, config, cluster)));
     }
     return entries;

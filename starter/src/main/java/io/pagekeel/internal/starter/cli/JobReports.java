@@ -14,6 +14,7 @@ import io.pagekeel.internal.starter.cluster.ScheduleDrift;
 import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.starter.config.JobsConfig;
 import io.pagekeel.internal.starter.run.DevServer;
+import io.pagekeel.internal.starter.run.Repairs;
 import io.pagekeel.internal.starter.wiring.Resources;
 import io.pagekeel.internal.workflows.JobId;
 import io.pagekeel.internal.workflows.JobStatus;
@@ -77,7 +78,7 @@ record JobReports(Config config, Optional<Cluster> cluster, Resources resources,
         schedule,
         rule.isOverdue(now) ? Optional.of(whyOverdue(rule)) : Optional.empty(),
         needsWorker ? missingWorker(id, schedule, health, now) : Optional.empty(),
-        statuses.repair(id, status));
+        new Repairs(config).beside(id, status));
   }
 
   private static String whyOverdue(OverdueRule rule) {

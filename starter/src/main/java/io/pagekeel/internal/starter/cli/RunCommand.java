@@ -46,13 +46,45 @@ final class RunCommand implements Callable<Integer> {
         return DryRun.show(catalog.named(id), run.start(), options.json);
       }
     }
+    return runAndFollow(config, run);
+  }
+
+  /** A server starts the jobs that follow. Without one they run here, one after another. */
+  private int runAndFollow(Config config, JobRun run) throws InterruptedException {
+    Optional<TemporalConnection> server = TemporalConnection.configured(config.home());
+    int status = runWatched(config, run, server);
+    if (!hasCompleted(status)) {
+      return status;
+    }
+    for (JobId next : config.jobs().followers(run.job())) {
+      if (server.isPresent()) {
+        Terminal.noteOnce(
+            "job \""
+                + next
+                + "\" follows on a worker. See it with: pagekeel status "
+                + next.forCommands());
+        continue;
+      }
+      int nextStatus = runAndFollow(config, config.jobs().run(next, StartRequest.PLAIN, true));
+      if (hasCompleted(status) && nextStatus != ExitStatus.OK) {
+        status = nextStatus;
+      }
+    }
+    return status;
+  }
+
+  private static boolean hasCompleted(int exitStatus) {
+    return exitStatus == ExitStatus.OK || exitStatus == ExitStatus.DIFFERENCES;
+  }
+
+  private int runWatched(Config config, JobRun run, Optional<TemporalConnection> server)
+      throws InterruptedException {
     try (HistoryRecorder historyRecorder = new HistoryRecorder(config, Terminal::noteOnce)) {
-      Optional<TemporalConnection> server = TemporalConnection.configured(config.home());
       int status;
       try (OverdueMonitor monitor =
           new OverdueMonitor(config, historyRecorder, Terminal::noteOnce, () -> server)) {
-        monitor.watch(id.name());
-        status = run(config, id, run, historyRecorder, server);
+        monitor.watch(run.job().name());
+        status = run(config, run.job(), run, historyRecorder, server);
       }
       historyRecorder.send();
       return status;

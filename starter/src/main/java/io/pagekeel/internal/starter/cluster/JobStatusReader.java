@@ -4,14 +4,12 @@ import io.pagekeel.internal.activities.engine.history.RunHistory;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.ledger.LedgerStatus;
 import io.pagekeel.internal.activities.engine.ledger.StoredErrors;
-import io.pagekeel.internal.activities.engine.repair.RepairRequest;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.JobError;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.starter.run.DevServer;
 import io.pagekeel.internal.starter.run.JobHandle;
-import io.pagekeel.internal.starter.run.Repairs;
 import io.pagekeel.internal.starter.wiring.Resources;
 import io.pagekeel.internal.workflows.JobId;
 import io.pagekeel.internal.workflows.JobState;
@@ -52,21 +50,6 @@ public record JobStatusReader(
       return Optional.of(status.orElse(JobStatus.unopened(job)).in(JobState.PAUSED, null));
     }
     return status;
-  }
-
-  /**
-   * The request for a repair of the job's latest report, or the last one if a later comparison has
-   * made that void.
-   */
-  public Optional<RepairRequest> repair(JobId job, Optional<JobStatus> status) {
-    String latestPass = status.map(JobStatus::pass).orElse(null);
-    return new Repairs(config)
-        .latest(job, latestPass)
-        .filter(
-            request ->
-                request.state() == RepairRequest.State.VOID
-                    || latestPass == null
-                    || request.pass().equals(latestPass));
   }
 
   /** The job's last run that completed, failed or was blocked, and its last failure. */

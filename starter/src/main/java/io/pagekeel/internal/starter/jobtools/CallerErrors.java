@@ -66,6 +66,14 @@ final class CallerErrors {
     return JobError.of(error.code(), message(error.code()), nextStep);
   }
 
+  /** For a repair that was approved, and could not be applied. */
+  static JobError ofRepair(JobError error) {
+    return JobError.of(
+        error.code(),
+        message(error.code()),
+        "Ask the operator, who can see the cause with \"pagekeel status\", and approve it again.");
+  }
+
   private static String message(ErrorCode code) {
     return switch (code) {
       case UNAVAILABLE -> "a server that the job needs cannot be reached, or has failed";

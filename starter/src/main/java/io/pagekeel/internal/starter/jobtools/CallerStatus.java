@@ -3,6 +3,8 @@ package io.pagekeel.internal.starter.jobtools;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.pagekeel.internal.activities.engine.location.Location;
+import io.pagekeel.internal.activities.engine.repair.RepairRequest;
+import io.pagekeel.internal.contract.JobError;
 import io.pagekeel.internal.starter.cluster.StatusJson;
 import io.pagekeel.internal.workflows.JobId;
 import io.pagekeel.internal.workflows.JobState;
@@ -75,13 +77,22 @@ final class CallerStatus {
   }
 
   /** The state is null for a run that never ran. */
-  ObjectNode of(JobId run, Optional<JobStatus> status) {
+  ObjectNode of(JobId run, Optional<JobStatus> status, Optional<RepairRequest> repair) {
     ObjectNode json = allowed(StatusJson.of(run, status));
     if (status.isPresent()) {
       addTexts(json, status.get());
       addTables(json, status.get());
     }
+    if (visibility != Visibility.STATE_ONLY) {
+      repair.ifPresent(request -> json.set("repair", describe(request)));
+    }
     return StatusJson.naming(run, json);
+  }
+
+  private static ObjectNode describe(RepairRequest request) {
+    ObjectNode json = StatusJson.of(request);
+    JobError error = request.error();
+    return error == null ? json : json.set("error", StatusJson.of(CallerErrors.ofRepair(error)));
   }
 
   private void addTables(ObjectNode json, JobStatus status) {

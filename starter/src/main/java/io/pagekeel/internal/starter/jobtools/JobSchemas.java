@@ -1,5 +1,6 @@
 package io.pagekeel.internal.starter.jobtools;
 
+import com.google.common.collect.Lists;
 import io.pagekeel.internal.endpoint.tools.Schemas;
 import io.pagekeel.internal.endpoint.tools.ToolDefinition;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.TreeMap;
 /** The definitions of the job tools. */
 final class JobSchemas {
   static final int MAX_WAIT_SECONDS = 300;
+  static final int MAX_KEYS = 10_000;
   static final List<String> KINDS = List.of("missing", "extra", "changed");
 
   static final String INSTRUCTIONS =
@@ -38,7 +40,20 @@ final class JobSchemas {
           "maximum",
           MAX_WAIT_SECONDS,
           "description",
-          "Answer when the run has ended, or after so many seconds.");
+          "Answer when the run has ended and no repair waits, or after so many seconds.");
+
+  private static final Map<String, Object> KEYS =
+      Map.of(
+          "type",
+          "array",
+          "minItems",
+          1,
+          "maxItems",
+          MAX_KEYS,
+          "items",
+          Map.of("type", "array", "items", Schemas.STRING),
+          "description",
+          "The lines to repair, each by its key as the report has it. Default: every line.");
 
   private JobSchemas() {}
 
@@ -84,6 +99,18 @@ final class JobSchemas {
                 Schemas.described(Schemas.oneOf(KINDS), "Only differences of this kind.")),
             ToolDefinition.Effect.READS),
         ofRun(
+            "request_repair",
+            "Asks a person to approve the repair of a report's lines, for a job with"
+                + " needs_approval. It changes no row. Follow it in job_status, under repair. No"
+                + " tool approves, and starting the job again voids the request.",
+            Map.of(
+                "pass",
+                Schemas.described(Schemas.STRING, "The pass of the report that you have read."),
+                "keys",
+                KEYS),
+            ToolDefinition.Effect.ACTS,
+            "pass"),
+        ofRun(
             "get_job_output",
             "Short-lived links to the files of a completed export, and to the proof that \"pagekeel"
                 + " verify\" checks them against.",
@@ -92,13 +119,17 @@ final class JobSchemas {
   }
 
   private static ToolDefinition ofRun(
-      String name, String description, Map<String, Object> own, ToolDefinition.Effect effect) {
+      String name,
+      String description,
+      Map<String, Object> own,
+      ToolDefinition.Effect effect,
+      String... required) {
     Map<String, Object> arguments = new TreeMap<>(own);
     arguments.put("job", Schemas.STRING);
     arguments.put(
         "arguments",
         Schemas.described(Schemas.OBJECT, "A value for each of the job's parameters."));
     return new ToolDefinition(
-        name, description, Schemas.input(arguments, List.of("job")), null, effect);
+        name, description, Schemas.input(arguments, Lists.asList("job", required)), null, effect);
   }
 }

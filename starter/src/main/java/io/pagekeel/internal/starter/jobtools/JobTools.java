@@ -19,6 +19,7 @@ import io.pagekeel.internal.starter.cluster.Cluster;
 import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.starter.config.JobOffer;
 import io.pagekeel.internal.starter.config.JobsConfig;
+import io.pagekeel.internal.starter.run.Repairs;
 import io.pagekeel.internal.starter.wiring.Resources;
 import io.pagekeel.internal.workflows.JobId;
 import io.pagekeel.internal.workflows.JobState;
@@ -35,8 +36,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Lets agents run the jobs that they are granted. No tool lifts a pause or a block, or discards a
- * pass.
+ * Lets agents run the jobs that they are granted. No tool lifts a pause or a block, discards a
+ * pass, or approves a repair.
  */
 public final class JobTools implements Tools {
   public static final String PATH = "/jobs/mcp";
@@ -53,6 +54,8 @@ public final class JobTools implements Tools {
   private final JobPermissions permissions;
   private final JobStarts starts;
   private final Outputs outputs;
+  private final Repairs repairs;
+  private final RepairTool repairTool;
 
   /** Connects to Temporal on first use, so that datasets are served while that is down. */
   JobTools(Config config, Endpoint endpoint, Supplier<Cluster> connector, FileLinks links) {
@@ -63,6 +66,8 @@ public final class JobTools implements Tools {
     starts =
         new JobStarts(jobs, cluster, new OpenRuns(jobs, config.endpoint().maxOpenRuns(), cluster));
     outputs = new Outputs(links);
+    repairs = new Repairs(config);
+    repairTool = new RepairTool(config, cluster);
     jobs.names().forEach(job -> jobs.identifier(job).checkJob());
   }
 
@@ -124,6 +129,7 @@ public final class JobTools implements Tools {
           case "job_status" -> status(run, caller, wait);
           case "cancel_job" -> cancel(run, caller);
           case "read_job_report" -> report(run, caller, arguments);
+          case "request_repair" -> requestRepair(run, caller, arguments);
           default -> output(run, call.exchange());
         });
   }
@@ -148,7 +154,8 @@ public final class JobTools implements Tools {
             .put("description", offer.description())
             .put("writes", offer.writes())
             .putPOJO("parameters", offer.parameters())
-            .put("needs_after_pass", jobs.repeatsRows(job));
+            .put("needs_after_pass", jobs.repeatsRows(job))
+            .put("needs_approval", jobs.repairsOnApproval(JobId.of(job)));
     if (!offer.parameters().isEmpty()) {
       return json.putPOJO("arguments_schema", permissions.argumentsSchema(job, caller));
     }
@@ -178,14 +185,25 @@ public final class JobTools implements Tools {
   }
 
   private ObjectNode shown(JobId run, Identity caller, Optional<JobStatus> status) {
-    return new CallerStatus(permissions.visibility(run, caller)).of(run, status);
+    return new CallerStatus(permissions.visibility(run, caller))
+        .of(run, status, repairs.beside(run, status));
   }
 
   private Optional<JobStatus> statusAfter(JobId run, Identity caller, RunWait wait) {
     if (!wait.isZero() && !isPaused(run)) {
-      wait.untilEnd(() -> cluster.get().isRunning(run), () -> status(run, caller, RunWait.NONE));
+      wait.untilEnd(
+          () -> cluster.get().isRunning(run) || awaitsRepair(run),
+          () -> status(run, caller, RunWait.NONE));
     }
     return cluster.get().statuses().status(run);
+  }
+
+  private boolean awaitsRepair(JobId run) {
+    return jobs.repairsOnApproval(run)
+        && repairs
+            .beside(run, cluster.get().statuses().status(run))
+            .filter(request -> request.isOpen() && request.error() == null)
+            .isPresent();
   }
 
   private boolean isPaused(JobId run) {
@@ -204,6 +222,14 @@ public final class JobTools implements Tools {
           "job \"" + run.name() + "\" was paused by a person", "Ask them to resume or cancel it.");
     }
     cluster.get().cancel(run);
+    return status(run, caller, RunWait.NONE);
+  }
+
+  private ObjectNode requestRepair(JobId run, Identity caller, Arguments arguments) {
+    if (permissions.readsOthersRows(run, caller)) {
+      throw Outputs.notReadable(run);
+    }
+    repairTool.request(run, caller, arguments);
     return status(run, caller, RunWait.NONE);
   }
 
@@ -226,7 +252,11 @@ public final class JobTools implements Tools {
     Predicate<String> readable =
         ifReachable(() -> permissions.readableColumns(run, caller)).orElse(column -> false);
     return Reports.page(
-        run, new ReportLines(report, kind, readable), arguments.text("cursor"), latest);
+        run,
+        new ReportLines(report, kind, readable),
+        arguments.text("cursor"),
+        latest,
+        repairs.beside(run, latest));
   }
 
   /** A report can be read while Temporal or the source is down. */

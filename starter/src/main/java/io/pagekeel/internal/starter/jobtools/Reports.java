@@ -2,6 +2,7 @@ package io.pagekeel.internal.starter.jobtools;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.pagekeel.internal.activities.engine.location.Location;
+import io.pagekeel.internal.activities.engine.repair.RepairRequest;
 import io.pagekeel.internal.activities.tables.reconcile.ReportSummary;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.workflows.JobId;
@@ -19,6 +20,9 @@ final class Reports {
       List.of(
           "pass", "at", "complete", "rows", "missing", "extra", "changed", "repaired", "unsettled");
 
+  private static final String REPAIRED =
+      "A repair of lines of this report was approved. Run the job again to see what still differs.";
+
   private Reports() {}
 
   /**
@@ -27,7 +31,11 @@ final class Reports {
    * @param latest the job's status; empty if it cannot be had
    */
   static ObjectNode page(
-      JobId run, ReportLines source, @Nullable String cursor, Optional<JobStatus> latest) {
+      JobId run,
+      ReportLines source,
+      @Nullable String cursor,
+      Optional<JobStatus> latest,
+      Optional<RepairRequest> repair) {
     Location report = source.report();
     ObjectNode lines = source.page(cursor);
     // Later pages are of the same edition as the first, and so need not read the whole file again.
@@ -38,12 +46,21 @@ final class Reports {
         && summary.filter(found -> JobId.parse(found.job()).undated().equals(run)).isEmpty()) {
       throw ReportLines.none();
     }
+    boolean isRepaired =
+        summary.isPresent()
+            && repair
+                .filter(
+                    request ->
+                        request.pass().equals(summary.get().pass()) && request.mayHaveWritten())
+                .isPresent();
     boolean current =
-        summary.isPresent() && latest.filter(status -> isOf(summary.get(), status)).isPresent();
+        !isRepaired
+            && summary.isPresent()
+            && latest.filter(status -> isOf(summary.get(), status)).isPresent();
 
     ObjectNode page = Json.MAPPER.createObjectNode().put("current", current);
     if (!current) {
-      page.put("note", whyNotCurrent(summary, latest));
+      page.put("note", isRepaired ? REPAIRED : whyNotCurrent(summary, latest));
     }
     if (summary.isPresent()) {
       ObjectNode fields = Json.MAPPER.valueToTree(summary.get());

@@ -16,6 +16,7 @@ import io.pagekeel.internal.contract.Key;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.workflows.JobId;
+import io.pagekeel.internal.workflows.JobStatus;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,12 +31,25 @@ import org.jspecify.annotations.Nullable;
  */
 public record Repairs(Config config) {
 
-  /** As it stands now, going by the job's latest pass, if that is known. */
-  public Optional<RepairRequest> latest(JobId job, @Nullable String latestPass) {
+  /**
+   * The request for a repair of the job's latest report, as it stands now, or the last request if a
+   * later comparison has made that void.
+   *
+   * @param status the job's; empty if it is not known
+   */
+  public Optional<RepairRequest> beside(JobId job, Optional<JobStatus> status) {
     if (!config.jobs().repairsOnApproval(job)) {
       return Optional.empty();
     }
-    return requests().latest(job).map(request -> request.asOf(Instant.now(), latestPass));
+    String latestPass = status.map(JobStatus::pass).orElse(null);
+    return requests()
+        .latest(job)
+        .map(request -> request.asOf(Instant.now(), latestPass))
+        .filter(
+            request ->
+                request.state() == RepairRequest.State.VOID
+                    || latestPass == null
+                    || request.pass().equals(latestPass));
   }
 
   /**

@@ -3,6 +3,7 @@ package io.pagekeel.internal.starter.run;
 import io.pagekeel.internal.activities.engine.job.SingleJob;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.ledger.LedgerHead;
+import io.pagekeel.internal.activities.engine.repair.RepairRequest;
 import io.pagekeel.internal.activities.engine.run.RunIndex;
 import io.pagekeel.internal.activities.engine.sink.PageConsumer;
 import io.pagekeel.internal.activities.tables.reconcile.ReportSummary;
@@ -44,7 +45,12 @@ public record RunCleaner(Config config, JobCatalog catalog, Predicate<JobId> isR
     if (head.isPresent() && mustStay(run, head.get(), limit)) {
       return;
     }
-    if (ledger.runnerLock().isHeld() || isRunning.test(entry.run())) {
+    boolean awaitsRepair =
+        new Repairs(config)
+            .beside(entry.run(), Optional.empty())
+            .filter(RepairRequest::isOpen)
+            .isPresent();
+    if (awaitsRepair || ledger.runnerLock().isHeld() || isRunning.test(entry.run())) {
       return;
     }
     config.jobs().reportInStorage(entry.run()).ifPresent(ReportSummary::deleteWith);

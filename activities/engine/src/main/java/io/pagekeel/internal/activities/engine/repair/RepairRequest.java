@@ -99,6 +99,11 @@ public record RepairRequest(
     return state == State.WAITING || state == State.APPROVED;
   }
 
+  /** Whether it was approved. Its rows may then be written before its result is stored. */
+  public boolean mayHaveWritten() {
+    return decidedBy != null && state != State.DENIED;
+  }
+
   public Instant expiresAt() {
     return Instant.parse(askedAt).plus(LIFETIME);
   }

@@ -173,7 +173,12 @@ public final class OutboxSink implements Sink {
 
   private static void sendPage(Courier paced, OpenPass pass, Receipt page, List<String> rows) {
     Cancellation.check();
-    String key = pass.plan().requestKey(page.range(), page.page());
+    Scope source = pass.plan().definition();
+    // A report never changes, so the same lines of it keep their key in every pass.
+    String key =
+        source.isOfReport()
+            ? Digests.id(source.table(), paced.identity(), page.evidence().itemsSha256())
+            : pass.plan().requestKey(page.range(), page.page());
     paced.deliver(key, null, "{\"items\":[" + String.join(",", rows) + "]}");
   }
 

@@ -16,6 +16,7 @@ import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.Key;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.RowFormat;
+import io.pagekeel.internal.contract.Scope;
 import io.pagekeel.internal.contract.TableLayout;
 import io.pagekeel.internal.web.ExactJson;
 import java.util.ArrayList;
@@ -36,7 +37,7 @@ record RowDelivery(OpenPass pass, Courier courier, StoredRejects stored, RejectP
     List<JsonNode> key = key(row);
     String id = id(key).orElse(idOfPlace);
     try {
-      courier.deliver(Digests.id(pass.id(), id), id, row);
+      courier.deliver(idempotencyKey(id), id, row);
     } catch (PagekeelException e) {
       if (e.code() != ErrorCode.ROW_REJECTED || !rejects.allowed()) {
         throw e;
@@ -54,6 +55,14 @@ record RowDelivery(OpenPass pass, Courier courier, StoredRejects stored, RejectP
       return;
     }
     stored.release(id);
+  }
+
+  /** A report never changes, so each of its lines keeps its key in every pass that reads it. */
+  private String idempotencyKey(String id) {
+    Scope source = pass.plan().definition();
+    return source.isOfReport()
+        ? Digests.id(source.table(), courier.identity(), id)
+        : Digests.id(pass.id(), id);
   }
 
   /** A single key's text, or a JSON array of several. */
@@ -92,6 +101,10 @@ record RowDelivery(OpenPass pass, Courier courier, StoredRejects stored, RejectP
   }
 
   private Optional<String> current(StoredRejects.Reject reject) {
+    // The report that this pass has read no longer has that line.
+    if (pass.plan().definition().isOfReport()) {
+      return Optional.empty();
+    }
     Optional<RowLookup> source = rejects.lookup(pass);
     if (source.isEmpty() || pass.id().equals(reject.retriedIn())) {
       return Optional.of(reject.row());

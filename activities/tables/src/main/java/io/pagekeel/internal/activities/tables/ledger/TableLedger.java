@@ -157,8 +157,9 @@ public final class TableLedger implements Ledger {
   @Override
   public void erase() {
     if (head().isPresent()) {
-      String id = id();
-      run(UNHURRIED, connection -> job(connection, id).erase());
+      for (String id : List.of(forComparisons().id(), id())) {
+        run(UNHURRIED, connection -> job(connection, id).erase());
+      }
     }
   }
 
