@@ -6,6 +6,7 @@ import com.google.common.base.Joiner;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Mask;
 import io.pagekeel.internal.contract.NamePattern;
+import io.pagekeel.internal.contract.RuleCoverage;
 import io.pagekeel.internal.endpoint.dataset.DatasetSpec;
 import io.pagekeel.internal.endpoint.dataset.Masking;
 import io.pagekeel.internal.postgres.catalogue.Column;
@@ -59,6 +60,17 @@ public record GroupRules(
         .filter(rule -> rule.getKey().matcher().test(table))
         .map(Map.Entry::getValue)
         .reduce((one, other) -> new Expression("(" + one.text() + ") and (" + other.text() + ")"));
+  }
+
+  List<RuleCoverage.WhereRule> whereRulesOf(List<String> table) {
+    return where.entrySet().stream()
+        .filter(rule -> rule.getKey().matcher().test(table))
+        .map(
+            rule ->
+                new RuleCoverage.WhereRule(
+                    RuleCoverage.digest(rule.getKey().written()),
+                    RuleCoverage.digest(rule.getValue().text())))
+        .toList();
   }
 
   /** Takes the masking that has the secret. */

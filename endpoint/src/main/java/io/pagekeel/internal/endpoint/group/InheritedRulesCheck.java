@@ -32,7 +32,7 @@ final class InheritedRulesCheck {
       if (parent == null) {
         continue;
       }
-      for (String column : parent.columns()) {
+      for (String column : parent.columns().keySet()) {
         refuseColumn(column, child, parent);
         refuseColumn(column, parent, child);
       }

@@ -3,7 +3,9 @@ package io.pagekeel.internal.endpoint.group;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -13,13 +15,14 @@ import org.jspecify.annotations.Nullable;
  * @param root for a partition, the table through which it is read
  */
 record MatchedTable(
+    long oid,
     String schema,
     String name,
     String qualifiedName,
     boolean onSearchPath,
     boolean readable,
     @Nullable String root,
-    List<String> columns,
+    Map<String, Integer> columns,
     boolean ofExtension,
     List<String> parents) {
   private static final String ALL =
@@ -28,10 +31,12 @@ record MatchedTable(
         has_schema_privilege(n.oid, 'usage') and has_any_column_privilege(c.oid, 'select'),
         (select format('%s.%I', root.relnamespace::regnamespace, root.relname) from pg_class root
          where c.relispartition and root.oid = pg_partition_root(c.oid)),
-        array(select attname::text from pg_attribute where attrelid = c.oid and attnum > 0 and not attisdropped),
+        array(select attnum || ' ' || attname from pg_attribute
+                   where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum),
         exists (select from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e'),
         array(select format('%s.%I', p.relnamespace::regnamespace, p.relname)
-              from pg_inherits join pg_class p on p.oid = inhparent where inhrelid = c.oid)
+              from pg_inherits join pg_class p on p.oid = inhparent where inhrelid = c.oid),
+             c.oid
       from pg_class c join pg_namespace n on n.oid = c.relnamespace
       where (c.relkind in ('r', 'p') or (c.relkind = 'f' and c.relispartition))
         and n.nspname !~ '^(pg_|information_schema$|pagekeel_ledger$)'
@@ -44,13 +49,14 @@ record MatchedTable(
             connection,
             row ->
                 new MatchedTable(
+                    row.getLong(10),
                     row.getString(1),
                     row.getString(2),
                     row.getString(3),
                     row.getBoolean(4),
                     row.getBoolean(5),
                     row.getString(6),
-                    Sql.texts(row, 7),
+                    numbersByName(Sql.texts(row, 7)),
                     row.getBoolean(8),
                     Sql.texts(row, 9)));
   }
@@ -61,10 +67,20 @@ record MatchedTable(
 
   /** The schema, the table and the name of each column. */
   Stream<List<String>> columnNames() {
-    return columns.stream().map(column -> List.of(schema, name, column));
+    return columns.keySet().stream().map(column -> List.of(schema, name, column));
   }
 
   boolean isPartition() {
     return root != null;
+  }
+
+  /** Takes each column as its number, a space and its name. */
+  private static Map<String, Integer> numbersByName(List<String> columns) {
+    Map<String, Integer> numbers = new LinkedHashMap<>();
+    for (String column : columns) {
+      int space = column.indexOf(' ');
+      numbers.put(column.substring(space + 1), Integer.valueOf(column.substring(0, space)));
+    }
+    return numbers;
   }
 }

@@ -119,13 +119,13 @@ public final class ServedGroup {
    * argument is the caller whose job will read them, if there is one.
    */
   public SourceTables describe(@Nullable Identity job) {
-    List<String> notes = match();
+    TableSelection selection = match();
     TableDescriber describer = new TableDescriber(database);
     for (List<Map.Entry<String, MatchedTable>> some :
         Iterables.partition(matched.entrySet(), TABLES_AT_ONCE)) {
       describe(some, job, describer);
     }
-    return describer.describe(notes);
+    return describer.describe(selection.coverage(), selection.notes());
   }
 
   private void describe(
@@ -245,8 +245,8 @@ public final class ServedGroup {
     return pager;
   }
 
-  /** Finds its tables again, and returns a note for each pattern that matches none. */
-  private List<String> match() {
+  /** Finds its tables again. */
+  private TableSelection match() {
     List<MatchedTable> all =
         database.transact(Database.Session.PLAIN, tx -> MatchedTable.all(tx.connection()));
     // If the patterns are refused, no table may be served from an earlier match.
@@ -265,7 +265,7 @@ public final class ServedGroup {
       selection
           .tables()
           .forEach(table -> found.put(spec.memberName(table.schema(), table.name()), table));
-      return selection.notes();
+      return selection;
     } finally {
       matched = found;
       members.keySet().retainAll(found.keySet());

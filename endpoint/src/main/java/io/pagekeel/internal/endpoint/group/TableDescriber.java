@@ -4,6 +4,7 @@ import io.pagekeel.internal.contract.Consistency;
 import io.pagekeel.internal.contract.ErrorReply;
 import io.pagekeel.internal.contract.Mask;
 import io.pagekeel.internal.contract.PagekeelException;
+import io.pagekeel.internal.contract.RuleCoverage;
 import io.pagekeel.internal.contract.SourceFingerprint;
 import io.pagekeel.internal.contract.SourceTables;
 import io.pagekeel.internal.endpoint.dataset.Dataset;
@@ -32,7 +33,7 @@ public final class TableDescriber {
   public static SourceTables describe(ServedDataset dataset) {
     TableDescriber describer = new TableDescriber(dataset.database());
     describer.add(dataset, List.of());
-    return describer.describe(List.of());
+    return describer.describe(RuleCoverage.ofTable(describer.relations.get(0)), List.of());
   }
 
   void add(ServedDataset dataset, List<String> notes) {
@@ -69,7 +70,7 @@ public final class TableDescriber {
                 ErrorReply.of(problem).error()));
   }
 
-  SourceTables describe(List<String> notes) {
+  SourceTables describe(RuleCoverage coverage, List<String> notes) {
     return database.transact(
         Database.Session.PLAIN,
         tx -> {
@@ -79,7 +80,13 @@ public final class TableDescriber {
               tables.stream().map(table -> table.apply(types)).toList();
           Map<String, SourceTables.OtherType> others = types.otherTypes(tx.connection());
           return new SourceTables(
-              server, described, types.used(), others, types.collations(tx.connection()), notes);
+              server,
+              described,
+              types.used(),
+              others,
+              types.collations(tx.connection()),
+              coverage,
+              notes);
         });
   }
 

@@ -2,13 +2,17 @@ package io.pagekeel.internal.endpoint.group;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.NamePattern;
+import io.pagekeel.internal.contract.RuleCoverage;
 import io.pagekeel.internal.contract.SourceTables;
 import io.pagekeel.internal.contract.Suggestions;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -19,7 +23,7 @@ import java.util.function.Predicate;
  *
  * @param notes one for each pattern with a wildcard that matches nothing
  */
-record TableSelection(List<MatchedTable> tables, List<String> notes) {
+record TableSelection(List<MatchedTable> tables, RuleCoverage coverage, List<String> notes) {
   /** Refuses patterns that would copy what they seem to leave out, or miss what they name. */
   static TableSelection of(GroupSpec group, List<MatchedTable> all) {
     List<MatchedTable> tables = all.stream().filter(table -> !table.isPartition()).toList();
@@ -66,7 +70,37 @@ record TableSelection(List<MatchedTable> tables, List<String> notes) {
               + SourceTables.MAX_TABLES,
           "Split it with \"tables\" (--tables), such as by schema.");
     }
-    return new TableSelection(chosen, notes);
+    return new TableSelection(chosen, coverage(rules, all, chosen, excluded), notes);
+  }
+
+  private static RuleCoverage coverage(
+      GroupRules rules,
+      List<MatchedTable> all,
+      List<MatchedTable> chosen,
+      Predicate<MatchedTable> isExcepted) {
+    Map<String, MatchedTable> byName = Maps.uniqueIndex(all, MatchedTable::qualifiedName);
+    Map<String, List<RuleCoverage.Partition>> partitions = new HashMap<>();
+    Map<String, List<RuleCoverage.WhereRule>> where = new HashMap<>();
+    for (MatchedTable table : chosen) {
+      partitions.put(table.qualifiedName(), new ArrayList<>());
+      where.put(table.qualifiedName(), rules.whereRulesOf(table.names()));
+    }
+    Map<Long, String> excepted = new HashMap<>();
+    for (MatchedTable table : all) {
+      MatchedTable root = table.isPartition() ? byName.getOrDefault(table.root(), table) : table;
+      List<RuleCoverage.Partition> siblings = partitions.get(root.qualifiedName());
+      if (isExcepted.test(root)) {
+        excepted.put(table.oid(), RuleCoverage.digest(root.qualifiedName()));
+      } else if (table.isPartition() && siblings != null) {
+        Map<String, Integer> columns =
+            table.columns().equals(root.columns()) ? Map.of() : table.columns();
+        siblings.add(new RuleCoverage.Partition(table.oid(), table.qualifiedName(), columns));
+      }
+    }
+    partitions.values().removeIf(List::isEmpty);
+    where.values().removeIf(List::isEmpty);
+    return new RuleCoverage(
+        all.stream().map(MatchedTable::oid).toList(), excepted, partitions, where);
   }
 
   /** Refuses a name, and returns the note for a pattern with a wildcard. */

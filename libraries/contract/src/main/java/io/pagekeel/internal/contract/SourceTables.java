@@ -1,5 +1,6 @@
 package io.pagekeel.internal.contract;
 
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,7 @@ public record SourceTables(
     List<UserType> types,
     Map<String, OtherType> otherTypes,
     Map<String, String> collations,
+    RuleCoverage coverage,
     List<String> notes) {
   /** A workflow carries a result for each, and Temporal limits the size of that. */
   public static final int MAX_TABLES = 2000;

@@ -8,7 +8,7 @@ import io.pagekeel.internal.endpoint.dataset.Masking;
 import io.pagekeel.internal.endpoint.group.GroupSpec;
 import io.pagekeel.internal.endpoint.http.ListenerSettings;
 import io.pagekeel.internal.endpoint.http.Tls;
-import io.pagekeel.internal.endpoint.keys.KeyRing;
+import io.pagekeel.internal.endpoint.keys.MaskSecret;
 import io.pagekeel.internal.endpoint.tools.DatasetTools;
 import io.pagekeel.internal.postgres.connection.DatabaseUrl;
 import io.pagekeel.internal.starter.config.setting.Parsers;
@@ -109,7 +109,7 @@ public final class EndpointConfig {
   public EndpointSettings settings(Collection<String> names) {
     List<DatasetSpec> specs = new ArrayList<>();
     List<GroupSpec> groups = new ArrayList<>();
-    Masking secret = new Masking(Map.of(), new KeyRing(home)::maskSecret);
+    Masking secret = new Masking(Map.of(), new MaskSecret(home));
     datasets
         .entries()
         .forEach(

@@ -49,6 +49,7 @@ final class CopyPreparer {
         plan.former(),
         plan.notes(),
         plan.sourceDatabase(),
+        plan.protections(),
         plan.schema());
   }
 
@@ -86,7 +87,6 @@ final class CopyPreparer {
         && record.owned() == table.owned()
         && Objects.equals(record.comparedAt(), table.comparedAt())
         && table.source().key().equals(record.key())
-        && record.knowsWithheld(table.source())
         && record.dropped().equals(table.change().dropped())
         && record.columns().stream()
             .map(CopyRecord.Pair::source)

@@ -32,6 +32,7 @@ record GroupComparisonOpener(TableGroupJob group) {
     Optional<PassResult> last = new LedgerStatus(group.id(), group.ledger()).lastSuccess();
     SyncPlan planned = group.outline(opening.start());
     group.ledger().headOrCreate();
+    group.run(connection -> planned.protections().save(connection));
     List<TableStatus> tables = planned.tables().stream().map(TableSyncPlan::status).toList();
     GroupPlan plan =
         new GroupPlan(

@@ -94,9 +94,17 @@ final class SyncPlanner {
             .collect(
                 groupingBy(
                     TableStatus.Member::target, mapping(TableStatus.Member::table, toList())));
+    Protections protections = new Protections(group.ledger(), source);
     TableSyncPlanner outliner =
         new TableSyncPlanner(
-            group, source, fullSchema, schema, start, sourcesByTarget.keySet(), sameDatabase);
+            group,
+            source,
+            protections,
+            fullSchema,
+            schema,
+            start,
+            sourcesByTarget.keySet(),
+            sameDatabase);
     List<TableSyncPlan> tables =
         SideBySide.map(
             List.copyOf(members.entrySet()),
@@ -127,6 +135,7 @@ final class SyncPlanner {
         former(sourcesByTarget.keySet()),
         notes,
         source.server().database(),
+        protections,
         fullSchema);
   }
 

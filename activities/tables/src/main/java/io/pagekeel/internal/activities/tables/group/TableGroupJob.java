@@ -161,6 +161,7 @@ public final class TableGroupJob implements ParentJob {
             ? new FullSchemaPlanner(this, opening.start()).migrate()
             : outline(opening.start());
     ledger.headOrCreate();
+    run(connection -> plan.protections().save(connection));
     SyncPlan prepared = new CopyPreparer(this, plan).prepare();
     planOfRun.put(opening.run(), prepared);
     return prepared;

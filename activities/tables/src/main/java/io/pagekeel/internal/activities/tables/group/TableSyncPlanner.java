@@ -43,6 +43,7 @@ final class TableSyncPlanner {
   private final @Nullable SourceSchema fullSchema;
   private final @Nullable SchemaRecord schemaRecord;
   private final StartRequest start;
+  private final Protections protections;
   private final Map<String, Relation> existing;
   private final Map<String, CopyRecord> records;
   private volatile boolean knewAnyCopy;
@@ -58,6 +59,7 @@ final class TableSyncPlanner {
   TableSyncPlanner(
       TableGroupJob group,
       SourceTables source,
+      Protections protections,
       @Nullable SourceSchema fullSchema,
       @Nullable String schema,
       StartRequest start,
@@ -69,6 +71,7 @@ final class TableSyncPlanner {
     this.sourceDatabase = source.server().database();
     this.types = new CopyTypes(source, schema);
     this.start = start;
+    this.protections = protections;
     this.fullSchema = fullSchema;
     this.schemaRecord =
         fullSchema == null ? null : SchemaRecord.read(group.ledger(), sourceDatabase);
@@ -87,6 +90,10 @@ final class TableSyncPlanner {
   TableSyncPlan outline(SourceTables.Table table, TableStatus.Member member) {
     if (table.problem() != null) {
       return TableSyncPlan.failed(table, member, new ErrorReply(table.problem()).toException());
+    }
+    Optional<PagekeelException> lostRule = protections.lostBy(table);
+    if (lostRule.isPresent()) {
+      return TableSyncPlan.failed(table, member, lostRule.get());
     }
     if (settings.mode() == GroupSettings.Mode.RECONCILE) {
       return new TableSyncPlan(
@@ -116,10 +123,7 @@ final class TableSyncPlanner {
       throws SQLException {
     Copy copy = find(connection, member);
     CopyRecord record = copy.record();
-    Optional.ofNullable(record)
-        .filter(own -> own.sourceOid() == table.oid())
-        .or(() -> recordUnderAnyName(table))
-        .ifPresent(last -> RenamedColumnCheck.run(table, last));
+
     refuseLargeObjects(table);
     boolean known =
         (record != null && record.owned())
@@ -171,14 +175,6 @@ final class TableSyncPlanner {
         copy.empty(),
         owned,
         null);
-  }
-
-  private Optional<CopyRecord> recordUnderAnyName(SourceTables.Table table) {
-    return records.values().stream()
-        .filter(
-            record ->
-                record.sourceDatabase().equals(sourceDatabase) && record.sourceOid() == table.oid())
-        .findAny();
   }
 
   /** In another database, those values would point to nothing, or to other objects. */

@@ -1,6 +1,5 @@
 package io.pagekeel.internal.activities.tables.schema;
 
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
@@ -9,10 +8,7 @@ import io.pagekeel.internal.contract.SourceBaseline;
 import io.pagekeel.internal.contract.SourceTables;
 import io.pagekeel.internal.postgres.catalogue.Relation;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * @param key the source's key as it was last seen; empty while the copy awaits it. Null in release
  *     0.2.0
  * @param leaving the numbers of the columns that a run was to drop when it published its rows
- * @param withheld the numbers of the source's columns that were not served, by their names
  */
 public record CopyRecord(
     int version,
@@ -41,8 +36,7 @@ public record CopyRecord(
     @Nullable String comparedAt,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Synced synced,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<String> key,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<Integer> leaving,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable Map<String, Integer> withheld) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<Integer> leaving) {
   public static final String KIND = "copy";
 
   /**
@@ -98,8 +92,7 @@ public record CopyRecord(
         comparedAt,
         synced != null && change.losesValuesEarly() ? synced.withoutInstant() : synced,
         change.awaitsKey() ? List.of() : source.key(),
-        change.leaving(),
-        source.withheld());
+        change.leaving());
   }
 
   /** The number of the copy's column that stands for the source's with this name. */
@@ -127,8 +120,7 @@ public record CopyRecord(
         lastComparison,
         run,
         key,
-        null,
-        withheld);
+        null);
   }
 
   /** For a table that has this name now, in the source and in the target. */
@@ -145,34 +137,6 @@ public record CopyRecord(
         comparedAt,
         synced,
         key,
-        leaving,
-        withheld);
-  }
-
-  /** Whether it has the source's withheld columns as they are now. */
-  public boolean knowsWithheld(SourceTables.Table source) {
-    return source.withheld().equals(requireNonNullElse(withheld, Map.of()));
-  }
-
-  /**
-   * The name under which the source left this column out or masked it, if it no longer does, and
-   * the column or its table has been renamed.
-   */
-  public Optional<String> hiddenAs(SourceTables.Table source, SourceTables.Field field) {
-    if (field.mask() != null || source.oid() == 0 || source.oid() != sourceOid) {
-      return Optional.empty();
-    }
-    Map<String, Integer> hidden = new HashMap<>(requireNonNullElse(withheld, Map.of()));
-    columns.stream()
-        .map(Pair::source)
-        .filter(was -> was.mask() != null)
-        .forEach(was -> hidden.put(was.name(), was.number()));
-    boolean tableIsRenamed = !source.qualifiedName().equals(sourceTable);
-    return hidden.keySet().stream()
-        .filter(
-            name ->
-                Objects.equals(hidden.get(name), field.number())
-                    && (tableIsRenamed || !name.equals(field.name())))
-        .findAny();
+        leaving);
   }
 }
