@@ -76,9 +76,17 @@ public record PassResult(
    * What is known only once a listing has ended.
    *
    * @param parentsGone the parents that were listed, and then deleted before their children were
+   * @param report the pass of the reconciliation whose report was the source, if one was
    */
   @JsonIgnoreProperties(ignoreUnknown = true)
-  public record Remarks(List<String> notes, long parentsGone) {}
+  public record Remarks(
+      List<String> notes,
+      long parentsGone,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String report) {
+    public Remarks(List<String> notes, long parentsGone) {
+      this(notes, parentsGone, null);
+    }
+  }
 
   /**
    * The dates that need a further run. Each text names dates for a person, or is empty.

@@ -256,7 +256,7 @@ public final class JobsConfig {
     return ledger(entry(run));
   }
 
-  private static LedgerSpec ledger(JobEntry entry) {
+  static LedgerSpec ledger(JobEntry entry) {
     JobEntry job = DatesConfig.runsByDate(entry) ? DatesConfig.ofAllDates(entry) : entry;
     return TablesConfig.isChosenIn(job) ? TablesConfig.ledger(job) : Sinks.of(job).ledger(job);
   }

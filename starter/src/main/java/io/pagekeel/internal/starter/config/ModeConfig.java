@@ -1,8 +1,10 @@
 package io.pagekeel.internal.starter.config;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toMap;
 
 import io.pagekeel.internal.activities.engine.location.Location;
+import io.pagekeel.internal.activities.engine.repair.ReportReaders;
 import io.pagekeel.internal.activities.engine.sink.RejectPolicy;
 import io.pagekeel.internal.activities.engine.source.ReadSettings;
 import io.pagekeel.internal.activities.tables.group.GroupSettings;
@@ -21,9 +23,13 @@ import io.pagekeel.internal.starter.config.sink.Sinks;
 import io.pagekeel.internal.starter.config.sink.TableKind;
 import io.pagekeel.internal.starter.config.source.DatasetKind;
 import io.pagekeel.internal.starter.config.source.Sources;
+import io.pagekeel.internal.starter.wiring.LedgerSpec;
 import io.pagekeel.internal.starter.wiring.Mode;
+import io.pagekeel.internal.workflows.JobId;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** A job's {@code mode}, and the keys that only some modes take. */
@@ -48,6 +54,7 @@ final class ModeConfig {
           new TableKind().ledger(job),
           job.to().get("match").names(),
           settings.get(),
+          followingReaders(job),
           TableKind.maxDelete(job),
           TableKind.acceptsRowSecurity(job),
           base);
@@ -57,6 +64,7 @@ final class ModeConfig {
           new DatasetKind().reference(job),
           new TableKind().ledger(job),
           settings.get(),
+          followingReaders(job),
           TableKind.maxDelete(job),
           TableKind.acceptsRowSecurity(job),
           base);
@@ -156,12 +164,36 @@ final class ModeConfig {
             new ParametersConfig(job).hasPlaceholders(job.get("report").textSoFar()),
             job.repair() == Repair.AT_ONCE,
             job.get("settled").optional(Parsers::duration).orElse(null),
-            isOfApi || job.repair() == Repair.APPROVE || isReadByAnother(job)));
+            isOfApi || job.repair() == Repair.APPROVE || !readers(job).isEmpty(),
+            ReportReaders.NONE));
   }
 
-  private static boolean isReadByAnother(JobEntry job) {
-    return job.root().get("jobs").entries().values().stream()
-        .anyMatch(other -> other.get("from").get("report").textSoFar().equals(job.id().name()));
+  /** The jobs that read this one's report, with the arguments of its run. */
+  private static List<JobEntry> readers(JobEntry job) {
+    return job.root().get("jobs").entries().entrySet().stream()
+        .map(
+            other ->
+                new JobEntry(
+                    job.id().renamed(other.getKey()),
+                    other.getValue(),
+                    job.root(),
+                    job.endpoint(),
+                    job.home()))
+        .filter(other -> other.from().get("report").textSoFar().equals(job.id().name()))
+        .toList();
+  }
+
+  /**
+   * The ledgers of the jobs that must deliver each report. Without repairs, the next report has
+   * every line that still holds.
+   */
+  private static Map<JobId, LedgerSpec> followingReaders(JobEntry job) {
+    if (job.repair() == Repair.NEVER) {
+      return Map.of();
+    }
+    return readers(job).stream()
+        .filter(reader -> reader.get("after").textSoFar().equals(job.id().name()))
+        .collect(toMap(JobEntry::id, JobsConfig::ledger));
   }
 
   /** 0 unless the job sets rows aside. */

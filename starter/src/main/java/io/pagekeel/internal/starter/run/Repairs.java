@@ -146,6 +146,7 @@ public record Repairs(Config config) {
                 stored -> {
                   RepairRequest request =
                       stored
+                          .map(found -> found.asOf(Instant.now(), null))
                           .filter(found -> found.id().equals(id) && found.isOpen())
                           .orElseThrow(
                               () ->

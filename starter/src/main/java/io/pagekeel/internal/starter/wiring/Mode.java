@@ -2,12 +2,14 @@ package io.pagekeel.internal.starter.wiring;
 
 import static java.util.Comparator.comparing;
 
+import com.google.common.collect.Maps;
 import io.pagekeel.internal.activities.engine.dataset.DatasetSource;
 import io.pagekeel.internal.activities.engine.dates.DateSchedule;
 import io.pagekeel.internal.activities.engine.dates.DatedJob;
 import io.pagekeel.internal.activities.engine.history.RunHistory;
 import io.pagekeel.internal.activities.engine.job.Job;
 import io.pagekeel.internal.activities.engine.job.SingleJob;
+import io.pagekeel.internal.activities.engine.repair.ReportReaders;
 import io.pagekeel.internal.activities.engine.run.JobTemplate;
 import io.pagekeel.internal.activities.engine.run.RunIndex;
 import io.pagekeel.internal.activities.engine.sink.RejectPolicy;
@@ -31,11 +33,16 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 
 /** What a job does with its source's rows, and where they go. */
 public interface Mode {
   Job open(JobSpec job, Resources resources);
+
+  private static ReportReaders opened(Map<JobId, LedgerSpec> readers, Resources resources) {
+    return new ReportReaders(Maps.transformValues(readers, ledger -> ledger.open(resources)));
+  }
 
   /** Each pass copies every row. */
   record Full(SinkSpec to) implements Mode {
@@ -70,6 +77,7 @@ public interface Mode {
       DatasetReference dataset,
       LedgerSpec.InDatabase table,
       ReconcileSettings settings,
+      Map<JobId, LedgerSpec> readers,
       DeleteLimit maxDelete,
       boolean acceptsRowSecurity,
       Path base)
@@ -83,7 +91,12 @@ public interface Mode {
           WritePolicy.alone(
               new RejectPolicy(job.maxRejects(), source::lookup), maxDelete, acceptsRowSecurity);
       Reconciler reconciler =
-          new Reconciler(source, target, table.ledgerOf(target), settings, policy);
+          new Reconciler(
+              source,
+              target,
+              table.ledgerOf(target),
+              settings.readBy(opened(readers, resources)),
+              policy);
       return new SingleJob(
           job.id(), source, reconciler, job.readSettings(), null, job.definition());
     }
@@ -99,6 +112,7 @@ public interface Mode {
       LedgerSpec.InDatabase table,
       List<String> match,
       ReconcileSettings settings,
+      Map<JobId, LedgerSpec> readers,
       DeleteLimit maxDelete,
       boolean acceptsRowSecurity,
       Path base)
@@ -110,7 +124,13 @@ public interface Mode {
       TargetTable target = table.target(resources);
       WritePolicy policy = WritePolicy.alone(RejectPolicy.NONE, maxDelete, acceptsRowSecurity);
       ListingReconciler reconciler =
-          new ListingReconciler(source, target, match, table.ledgerOf(target), settings, policy);
+          new ListingReconciler(
+              source,
+              target,
+              match,
+              table.ledgerOf(target),
+              settings.readBy(opened(readers, resources)),
+              policy);
       return new SingleJob(
           job.id(), source, reconciler, job.readSettings(), null, job.definition());
     }

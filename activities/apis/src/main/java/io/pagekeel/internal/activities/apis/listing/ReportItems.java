@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import io.pagekeel.internal.activities.engine.repair.ReportRows;
 import io.pagekeel.internal.contract.RowFormat;
 import io.pagekeel.internal.contract.Scope;
@@ -66,7 +68,24 @@ record ReportItems(ReportRows.Header header, RowFormat format) {
             columns.stream().map(ReportRows.Field::name).toList(),
             columns.stream().map(this::valueType).toList())
         .write(Row.of(cells), json);
-    return ExactJson.read(json.toString().getBytes(UTF_8)).orElseThrow();
+    ObjectNode item = (ObjectNode) ExactJson.read(json.toString().getBytes(UTF_8)).orElseThrow();
+    if (format != RowFormat.JSONL) {
+      keepJsonAsText(item, line);
+    }
+    return item;
+  }
+
+  /**
+   * Once parsed, the json value {@code null} would become NULL, and a json text lose its spelling.
+   */
+  private void keepJsonAsText(ObjectNode item, ReportRows.Line line) {
+    for (int i = 0; i < line.row().size(); i++) {
+      ReportRows.Field column = header.columns().get(i);
+      String text = line.row().get(i);
+      if (text != null && ItemType.find(column.type()).filter(ItemType::isJson).isPresent()) {
+        item.putRawValue(column.name(), new RawValue(text));
+      }
+    }
   }
 
   private ValueType valueType(ReportRows.Field column) {

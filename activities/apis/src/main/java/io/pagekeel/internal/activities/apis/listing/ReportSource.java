@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.engine.ledger.OpenPass;
 import io.pagekeel.internal.activities.engine.ledger.Receipt;
+import io.pagekeel.internal.activities.engine.ledger.SourceConclusion;
 import io.pagekeel.internal.activities.engine.location.Location;
 import io.pagekeel.internal.activities.engine.repair.ReportRows;
 import io.pagekeel.internal.activities.engine.source.ReadSettings;
@@ -25,9 +26,11 @@ import io.pagekeel.internal.contract.SignedPage;
 import io.pagekeel.internal.contract.SignedPlan;
 import io.pagekeel.internal.contract.SourceBaseline;
 import io.pagekeel.internal.workflows.JobId;
+import io.pagekeel.internal.workflows.PassResult;
 import io.pagekeel.internal.workflows.Position;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -118,17 +121,23 @@ public record ReportSource(JobId job, Location report, Set<String> kinds, RowFor
         pass, scopeOf(header), new ReportItems(header, format).mapping(), pages, reading);
   }
 
-  /**
-   * A pass over a report that has been replaced is let through. Its next page then gives way to a
-   * new pass.
-   */
+  @Override
+  public Optional<String> whyOutdated(Plan unfinished) {
+    Scope was = unfinished.definition();
+    return was.isOfReport() && !was.table().equals(header().pass())
+        ? Optional.of(replaced())
+        : Optional.empty();
+  }
+
   @Override
   public void checkUnchanged(SignedPlan unfinished, RowFormat rows) {
-    Scope now = describe(ReadMode.AS_ORDERED);
-    Scope was = unfinished.plan().definition();
-    if (!was.isOfReport() || was.table().equals(now.table())) {
-      ScopeChanges.refuse(unfinished.plan(), now, rows);
-    }
+    ScopeChanges.refuse(unfinished.plan(), describe(ReadMode.AS_ORDERED), rows);
+  }
+
+  @Override
+  public SourceConclusion conclude(OpenPass pass) {
+    return new SourceConclusion(
+        null, new PassResult.Remarks(List.of(), 0, pass.plan().definition().table()));
   }
 
   @Override
@@ -145,7 +154,7 @@ public record ReportSource(JobId job, Location report, Set<String> kinds, RowFor
                 offset,
                 Math.min(pageSize, MAX_LINES_IN_A_PAGE),
                 maxBytes / 2)
-            .orElseThrow(() -> replaced(pass));
+            .orElseThrow(() -> outdate(pass));
     ReportItems items = new ReportItems(part.header(), format);
     ItemPage rows = ItemPage.of(items.mapping(), pass.plan());
     List<ReportRows.Line> lines =
@@ -167,11 +176,13 @@ public record ReportSource(JobId job, Location report, Set<String> kinds, RowFor
     return Json.MAPPER.convertValue(requireNonNull(page.sourceState()), State.class);
   }
 
-  private PagekeelException replaced(OpenPass pass) {
-    String reason =
-        "job \"" + job + "\" has written another report, which is read in the place of the last";
-    pass.outdate(reason);
-    return ErrorCode.PASS_OUTDATED.error(reason, "Run the job again.");
+  private PagekeelException outdate(OpenPass pass) {
+    pass.outdate(replaced());
+    return ErrorCode.PASS_OUTDATED.error(replaced(), "Run the job again.");
+  }
+
+  private String replaced() {
+    return "job \"" + job + "\" has written another report, which is read in the place of the last";
   }
 
   @Override

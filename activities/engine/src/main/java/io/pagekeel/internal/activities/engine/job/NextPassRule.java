@@ -18,6 +18,7 @@ import io.pagekeel.internal.contract.TableLayout;
 import io.pagekeel.internal.workflows.StartRequest;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,11 @@ record NextPassRule(SingleJob job, Function<Scope, PageConsumer.Target> prepare)
   NextPass forUnfinished(OpenPass pass) {
     if (pass.stored().outdated() != null) {
       return new NextPass.ReadAll(pass.stored().outdated());
+    }
+    Optional<String> outdated = job.source().whyOutdated(pass.plan());
+    if (outdated.isPresent()) {
+      pass.outdate(outdated.get());
+      return new NextPass.ReadAll(outdated.get());
     }
     if (pass.buildsOnWatermark() && job.barrier() == null) {
       return NextPass.ReadAll.because(

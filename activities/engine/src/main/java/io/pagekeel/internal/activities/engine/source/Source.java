@@ -56,6 +56,11 @@ public interface Source {
     return Optional.empty();
   }
 
+  /** Why a new pass must take the place of this unfinished one, if it must. */
+  default Optional<String> whyOutdated(Plan unfinished) {
+    return Optional.empty();
+  }
+
   /** Refuses to go on with a pass whose rows would no longer be of one listing. */
   void checkUnchanged(SignedPlan unfinished, RowFormat format);
 

@@ -101,10 +101,7 @@ record RowDelivery(OpenPass pass, Courier courier, StoredRejects stored, RejectP
   }
 
   private Optional<String> current(StoredRejects.Reject reject) {
-    // The report that this pass has read no longer has that line.
-    if (pass.plan().definition().isOfReport()) {
-      return Optional.empty();
-    }
+
     Optional<RowLookup> source = rejects.lookup(pass);
     if (source.isEmpty() || pass.id().equals(reject.retriedIn())) {
       return Optional.of(reject.row());

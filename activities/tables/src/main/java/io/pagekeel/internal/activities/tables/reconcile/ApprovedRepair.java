@@ -28,6 +28,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -73,7 +74,7 @@ final class ApprovedRepair {
   }
 
   /**
-   * Empty if a later comparison has begun.
+   * Empty if a later comparison has begun, or the request has expired.
    *
    * @param staging puts the source's present rows for the lines into the table of rows, and returns
    *     how many that then holds
@@ -81,7 +82,7 @@ final class ApprovedRepair {
   Optional<RepairRequest.Result> run(LongSupplier staging) {
     Optional<RepairRequest.Result> earlier = transact(this::earlierResult);
     if (earlier.isPresent()
-        || !ledger.head().filter(this::endsWithItsPass).isPresent()
+        || !ledger.head().filter(this::isInForce).isPresent()
         || !stageLines()) {
       return earlier;
     }
@@ -91,9 +92,9 @@ final class ApprovedRepair {
         tx -> {
           Connection connection = tx.connection();
           target.reachingItsTypes(connection);
-          boolean isLatest = endsWithItsPass(ledger.records(connection).lockHead());
+          boolean isInForce = isInForce(ledger.records(connection).lockHead());
           Optional<RepairRequest.Result> rival = earlierResult(connection);
-          return rival.isPresent() || !isLatest ? rival : Optional.of(apply(connection, rows));
+          return rival.isPresent() || !isInForce ? rival : Optional.of(apply(connection, rows));
         });
   }
 
@@ -106,8 +107,10 @@ final class ApprovedRepair {
         : Optional.empty();
   }
 
-  private boolean endsWithItsPass(LedgerHead head) {
-    return head.open() == null && head.finishedAs(request.pass()).isPresent();
+  private boolean isInForce(LedgerHead head) {
+    return head.open() == null
+        && head.finishedAs(request.pass()).isPresent()
+        && Instant.now().isBefore(request.expiresAt());
   }
 
   private boolean stageLines() {

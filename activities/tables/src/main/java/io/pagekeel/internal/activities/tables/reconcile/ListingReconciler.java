@@ -94,6 +94,7 @@ public final class ListingReconciler extends StoredListing implements Repairer {
 
   @Override
   public void checkPlan(Plan plan) {
+    settings.readers().requireDelivered(settings.report());
     prepare(plan.definition());
     ledger.headOrCreate();
     ledger.setRecord(

@@ -1,6 +1,7 @@
 package io.pagekeel.internal.activities.tables.reconcile;
 
 import io.pagekeel.internal.activities.engine.location.Location;
+import io.pagekeel.internal.activities.engine.repair.ReportReaders;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +19,14 @@ public record ReconcileSettings(
     boolean reportHasPlaceholders,
     boolean repair,
     @Nullable Duration settled,
-    boolean keepsRows) {
+    boolean keepsRows,
+    ReportReaders readers) {
   public ReconcileSettings(Location report, boolean repair, @Nullable Duration settled) {
-    this(report, false, repair, settled, false);
+    this(report, false, repair, settled, false, ReportReaders.NONE);
+  }
+
+  public ReconcileSettings readBy(ReportReaders following) {
+    return new ReconcileSettings(
+        report, reportHasPlaceholders, repair, settled, keepsRows, following);
   }
 }

@@ -28,6 +28,7 @@ import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.Key;
 import io.pagekeel.internal.contract.PageFormat;
 import io.pagekeel.internal.contract.PagekeelException;
+import io.pagekeel.internal.contract.Plan;
 import io.pagekeel.internal.contract.RangeChecksum;
 import io.pagekeel.internal.contract.ReadMode;
 import io.pagekeel.internal.contract.RowFormat;
@@ -102,6 +103,11 @@ public final class Reconciler implements PageConsumer, Repairer {
   @Override
   public Target prepare(Scope scope) {
     return compared().prepare(scope);
+  }
+
+  @Override
+  public void checkPlan(Plan plan) {
+    settings.readers().requireDelivered(settings.report());
   }
 
   @Override
