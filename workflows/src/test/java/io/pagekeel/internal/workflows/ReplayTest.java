@@ -6,7 +6,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Histories from a real server, which every later release must be able to go on with. Release 0.1.0
- * recorded those that begin with 1, and release 0.2.0 those that begin with 0.2.
+ * recorded those that begin with 1. The name of each other one begins with its release.
  */
 class ReplayTest {
   @ParameterizedTest
@@ -31,10 +31,17 @@ class ReplayTest {
         "0.2-run-by-name-joined",
         "0.2-run-by-unknown-name",
         "0.2-table-of-group",
-        "0.2-tick"
+        "0.2-tick",
+        "0.3-repair-approved",
+        "0.3-follower"
       })
   void aRecordedHistoryReplays(String name) throws Exception {
     WorkflowReplayer.replayWorkflowExecutionFromResource(
-        "histories/" + name + ".json", JobLoop.class, JobTick.class, RunByName.class);
+        "histories/" + name + ".json",
+        JobLoop.class,
+        JobTick.class,
+        RunByName.class,
+        RepairWait.class,
+        JobFollower.class);
   }
 }

@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 record ReportItems(ReportRows.Header header, RowFormat format) {
 
   private List<ReportRows.Field> columns() {
-    ReportRows.Field kind =
-        new ReportRows.Field(ReportSource.KIND, "text", ValueType.Kind.TEXT.name(), false);
+    String valueKind = ValueType.Kind.TEXT.name();
+    ReportRows.Field kind = new ReportRows.Field(ReportSource.KIND, "text", valueKind, false);
     return Stream.concat(header.columns().stream(), Stream.of(kind)).toList();
   }
 
