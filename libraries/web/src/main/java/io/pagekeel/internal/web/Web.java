@@ -64,6 +64,10 @@ public final class Web implements AutoCloseable {
       this(url, headers, timeout, maxBytes, authority, proxies, null);
     }
 
+    public Settings withHeaders(Map<String, String> others) {
+      return new Settings(url, others, timeout, maxBytes, authority, proxies, oauth);
+    }
+
     /** For a small public document, such as a set of keys. */
     public static Settings forDocument(URI url, @Nullable Path authority, Proxies proxies) {
       return new Settings(url, Map.of(), Duration.ofSeconds(10), 1 << 20, authority, proxies);

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param writes whether it changes anything but its report
  * @param dataset the dataset of this configuration that it reads, if it reads one
  * @param remote whether it reads a dataset of another endpoint
+ * @param compares whether it reconciles, or reads the report of a job that does
  */
 public record JobOffer(
     @Nullable String description,
@@ -30,11 +31,13 @@ public record JobOffer(
     Set<String> clients,
     @Nullable String scope,
     @Nullable String dataset,
-    boolean remote) {
+    boolean remote,
+    boolean compares) {
   static JobOffer of(JobEntry job) {
     ParametersConfig parameters = new ParametersConfig(job);
     // Whoever may read a reconciliation's source may read the rows of its report.
-    Setting from = (job.from().get("report").isSet() ? ReportKind.reconciliation(job) : job).from();
+    JobEntry origin = job.from().get("report").isSet() ? ReportKind.reconciliation(job) : job;
+    Setting from = origin.from();
     boolean remote = from.get("url").isSet();
     boolean onlyCompares =
         job.mode() == GroupSettings.Mode.RECONCILE && job.repair() != Repair.AT_ONCE;
@@ -46,7 +49,8 @@ public record JobOffer(
         clients(job),
         job.get("scope").optional(JobOffer::scope).orElse(null),
         remote ? null : from.get("dataset").optionalText(),
-        remote);
+        remote,
+        origin.mode() == GroupSettings.Mode.RECONCILE);
   }
 
   public boolean grants(Identity caller) {

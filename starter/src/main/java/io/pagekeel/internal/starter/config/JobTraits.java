@@ -6,7 +6,6 @@ import io.pagekeel.internal.starter.config.job.DatesConfig;
 import io.pagekeel.internal.starter.config.job.JobEntry;
 import io.pagekeel.internal.starter.config.sink.OutboxKind;
 import io.pagekeel.internal.starter.config.sink.Sinks;
-import io.pagekeel.internal.starter.config.sink.TableKind;
 import io.pagekeel.internal.workflows.JobId;
 import java.time.LocalDate;
 import java.util.Optional;
@@ -23,7 +22,7 @@ public record JobTraits(JobEntry job) {
     }
     // A report's lines are delivered under the same keys each time.
     boolean hasNewKeys = Sinks.of(job) instanceof OutboxKind && !job.from().get("report").isSet();
-    return hasNewKeys || TableKind.write(job) == WriteMode.APPEND;
+    return hasNewKeys || job.write() == WriteMode.APPEND;
   }
 
   /** The date that it would run for now, if it runs once for each. */

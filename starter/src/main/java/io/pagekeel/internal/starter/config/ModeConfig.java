@@ -140,7 +140,7 @@ final class ModeConfig {
   private static boolean deletes(JobEntry job) {
     return job.mode() == GroupSettings.Mode.RECONCILE
         || TablesConfig.isChosenIn(job)
-        || TableKind.write(job) == WriteMode.REPLACE;
+        || job.write() == WriteMode.REPLACE;
   }
 
   /** Empty unless the job reconciles. It needs no secrets. */

@@ -1,11 +1,14 @@
 package io.pagekeel.internal.starter.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;
+import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.Scope;
 import io.pagekeel.internal.contract.Suggestions;
 import io.pagekeel.internal.contract.TableLayout;
@@ -15,8 +18,12 @@ import io.pagekeel.internal.starter.config.endpoint.DatasetConfig;
 import io.pagekeel.internal.starter.config.job.JobEntry;
 import io.pagekeel.internal.starter.config.job.ParametersConfig;
 import io.pagekeel.internal.starter.config.setting.Setting;
+import io.pagekeel.internal.starter.config.sink.Sinks;
 import io.pagekeel.internal.starter.config.source.DatasetKind;
+import io.pagekeel.internal.starter.config.source.ReportKind;
+import io.pagekeel.internal.starter.config.source.Sources;
 import io.pagekeel.internal.starter.wiring.Resources;
+import io.pagekeel.internal.web.ExactJson;
 import io.pagekeel.internal.workflows.JobId;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -56,9 +63,9 @@ public record RunIdentifier(JobEntry job) {
           "Leave the client out.");
     }
     Identity starter = client == null ? null : job.endpoint().clients().named(client);
+    Setting dataset = origin().from().get("dataset");
     try (Resources resources =
-        Resources.hosting(
-            () -> job.endpoint().settings(Set.of(job.from().get("dataset").text())))) {
+        Resources.hosting(() -> job.endpoint().settings(Set.of(dataset.text())))) {
       return identify(arguments, starter, resources);
     }
   }
@@ -81,11 +88,17 @@ public record RunIdentifier(JobEntry job) {
     ParametersConfig parameters = new ParametersConfig(job);
     checkJob();
     checkNames(arguments, parameters.names());
+    if (readsReport()) {
+      return new RunIdentifier(origin()).identify(arguments, starter, resources).renamed(name());
+    }
     JobId owned = JobId.of(name());
     if (parameters.runsAsCaller()) {
       Identity caller = requireNonNull(starter);
       refuseUnlessReader(caller);
       owned = owned.ownedBy(caller.tenant(), caller.environment());
+    }
+    if (!parameters.readsDataset()) {
+      return ofApi(owned, arguments);
     }
     if (arguments.isEmpty()) {
       return owned;
@@ -103,11 +116,55 @@ public record RunIdentifier(JobEntry job) {
     return run;
   }
 
-  /** False if the job runs as its caller, and its dataset is not for this one. */
+  /** An API's arguments are sent as they are given, so each spelling is a run of its own. */
+  private JobId ofApi(JobId owned, Map<String, JsonNode> arguments) {
+    Map<String, JsonNode> texts = new HashMap<>();
+    arguments.forEach((name, value) -> texts.put(name, TextNode.valueOf(text(name, value))));
+    JobId run = with(owned, texts, texts.keySet());
+    try {
+      Sources.KINDS.of(job.from()).read(job.as(run), Sinks.of(job).format(job));
+    } catch (PagekeelException e) {
+      // This process may lack the job's variables. The worker reads it again, and names any
+      // mistake.
+      if (e.code() != ErrorCode.INVALID_CONFIGURATION) {
+        throw e;
+      }
+    }
+    return run;
+  }
+
+  private static String text(String name, JsonNode value) {
+    String text = value.isValueNode() ? ExactJson.text(value) : null;
+    if (text == null
+        || text.isBlank()
+        || text.contains("\0")
+        || !UTF_8.newEncoder().canEncode(text)) {
+      throw ErrorCode.INVALID_ARGUMENT.error(
+          "\"" + name + "\" must be one text or number that is not blank", "Correct it.");
+    }
+    return text;
+  }
+
+  private boolean readsReport() {
+    return job.from().get("report").isSet();
+  }
+
+  /** The job that reads the rows from their source: this one, or the one whose report it reads. */
+  private JobEntry origin() {
+    return readsReport() ? ReportKind.reconciliation(job) : job;
+  }
+
+  /** False if the job runs as its caller, and its source is not for this one. */
   public boolean mayRunAs(Identity caller) {
     ParametersConfig parameters = new ParametersConfig(job);
     if (!parameters.runsAsCaller()) {
       return true;
+    }
+    if (readsReport()) {
+      return new RunIdentifier(origin()).mayRunAs(caller);
+    }
+    if (!parameters.readsDataset()) {
+      return caller.tenant() != null || !job.endpoint().clients().hasTenants();
     }
     List<String> readers = parameters.dataset().get("clients").names();
     if (readers.isEmpty() && DatasetConfig.isGroup(parameters.dataset())) {
@@ -117,11 +174,21 @@ public record RunIdentifier(JobEntry job) {
   }
 
   private void refuseUnlessReader(Identity caller) {
-    if (!mayRunAs(caller)) {
-      throw ErrorCode.INVALID_ARGUMENT.error(
-          "client \"" + caller.client() + "\" may not read the dataset of job \"" + name() + "\"",
-          "Add it to the dataset's \"clients\", or use another.");
+    if (mayRunAs(caller)) {
+      return;
     }
+    if (!new ParametersConfig(job).readsDataset()) {
+      throw ErrorCode.INVALID_ARGUMENT.error(
+          "client \""
+              + caller.client()
+              + "\" has no tenant, and job \""
+              + name()
+              + "\" asks its API for one tenant's items",
+          "Use a client that has a tenant.");
+    }
+    throw ErrorCode.INVALID_ARGUMENT.error(
+        "client \"" + caller.client() + "\" may not read the dataset of job \"" + name() + "\"",
+        "Add it to the dataset's \"clients\", or use another.");
   }
 
   private void checkNames(Map<String, JsonNode> arguments, List<String> parameters) {

@@ -50,7 +50,7 @@ final class TablesConfig {
   static GroupSettings read(JobEntry job) {
     Setting to = job.to();
     GroupSettings.Mode mode = job.mode();
-    WriteMode write = TableKind.write(job);
+    WriteMode write = job.write();
     if (write == WriteMode.APPEND
         || (write == WriteMode.REPLACE && mode != GroupSettings.Mode.FULL)) {
       throw to.get("write")

@@ -137,8 +137,11 @@ final class JobPermissions {
     Optional<Predicate<String>> all = Optional.of(column -> true);
     String name = offer.dataset();
     if (name == null && !offer.remote()) {
-      // An API has no tenants, and no other rule about who reads it than the job's.
-      return all;
+      // A comparison shows a table's rows too, which may be anyone's unless the job has a tenant.
+      boolean isConfined =
+          (sameTenant || caller.tenant() == null)
+              && (sameEnvironment || caller.environment() == null);
+      return isConfined || (owner.admits(caller) && !offer.compares()) ? all : Optional.empty();
     }
     if (name == null || datasets.group(caller, name).isPresent()) {
       return sameTenant && sameEnvironment ? all : Optional.empty();
@@ -210,7 +213,7 @@ final class JobPermissions {
         && !dataset.relation().view();
   }
 
-  /** The JSON Schema of the job's arguments. Only a dataset of this endpoint gives them types. */
+  /** The JSON Schema of the job's arguments. Those of another endpoint's dataset have no types. */
   Map<String, Object> argumentsSchema(String job, Identity caller) {
     JobOffer offer = offer(job);
     Map<String, Object> filters =
@@ -219,7 +222,9 @@ final class JobPermissions {
             .map(FilterSchemas::of)
             .orElse(Map.of());
     Map<String, Object> properties = new LinkedHashMap<>();
-    offer.parameters().forEach(name -> properties.put(name, filters.getOrDefault(name, Map.of())));
+    boolean isOfApi = offer.dataset() == null && !offer.remote();
+    Map<String, Object> usual = isOfApi ? Map.of("type", "string") : Map.of();
+    offer.parameters().forEach(name -> properties.put(name, filters.getOrDefault(name, usual)));
     return Schemas.input(properties, offer.parameters());
   }
 }

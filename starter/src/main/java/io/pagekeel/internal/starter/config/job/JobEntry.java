@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pagekeel.internal.activities.engine.location.Location;
 import io.pagekeel.internal.activities.tables.group.GroupSettings;
+import io.pagekeel.internal.activities.tables.write.WriteMode;
 import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.starter.config.endpoint.DatasetConfig;
 import io.pagekeel.internal.starter.config.endpoint.EndpointConfig;
@@ -43,6 +44,10 @@ public record JobEntry(
 
   public GroupSettings.Mode mode() {
     return get("mode").as(Parsers.oneOf(GroupSettings.Mode.class), GroupSettings.Mode.FULL);
+  }
+
+  public WriteMode write() {
+    return to().get("write").as(Parsers.oneOf(WriteMode.class), WriteMode.UPSERT);
   }
 
   public Repair repair() {

@@ -142,10 +142,7 @@ public record ParametersConfig(JobEntry job) {
           .refuse("has no effect without \"parameters\" or \"client: caller\"", "keep_runs");
       return;
     }
-    if (!job.from().get("dataset").isSet()) {
-      throw job.get("parameters")
-          .error("names filters of a dataset, and the job reads none", "Remove it.");
-    }
+
     if (job.get("schedule").isSet()) {
       throw job.get("schedule")
           .error(
@@ -162,7 +159,7 @@ public record ParametersConfig(JobEntry job) {
     if (JobId.RESERVED.contains(name) || TAKEN.contains(name) || !name.matches("[\\w.-]{1,64}")) {
       throw parameters.error(
           "has \"" + name + "\", which cannot name a parameter",
-          "Give the filter another name than "
+          "Give it another name than "
               + String.join(", ", new TreeSet<>(Sets.union(JobId.RESERVED, TAKEN)))
               + ".");
     }
@@ -170,7 +167,7 @@ public record ParametersConfig(JobEntry job) {
       throw parameters.error(
           "has \"" + name + "\", which has a value under \"filters\" too", "Remove one of them.");
     }
-    if (job.from().get("url").isSet()) {
+    if (job.from().get("url").isSet() || !readsDataset()) {
       return;
     }
     Set<String> filters = dataset().get("filters").entries().keySet();
@@ -216,7 +213,7 @@ public record ParametersConfig(JobEntry job) {
   }
 
   /** What two runs may differ in. */
-  private List<String> varying() {
+  public List<String> varying() {
     List<String> varying = new ArrayList<>(names());
     ClientsConfig clients = job.endpoint().clients();
     if (runsAsCaller() && clients.hasTenants()) {
@@ -230,6 +227,11 @@ public record ParametersConfig(JobEntry job) {
 
   private List<String> placeholders() {
     return Stream.concat(names().stream(), Stream.of(JobId.TENANT, JobId.ENVIRONMENT)).toList();
+  }
+
+  /** False for an API or a report. */
+  public boolean readsDataset() {
+    return job.from().get("dataset").isSet();
   }
 
   /** The entry of the dataset, which must be one of this configuration. */

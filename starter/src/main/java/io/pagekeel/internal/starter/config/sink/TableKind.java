@@ -12,6 +12,7 @@ import io.pagekeel.internal.activities.tables.write.WritePolicy;
 import io.pagekeel.internal.contract.NamePattern;
 import io.pagekeel.internal.contract.RowFormat;
 import io.pagekeel.internal.endpoint.dataset.DatasetSpec;
+import io.pagekeel.internal.postgres.keyset.Operator;
 import io.pagekeel.internal.starter.config.job.JobDefinition;
 import io.pagekeel.internal.starter.config.job.JobEntry;
 import io.pagekeel.internal.starter.config.setting.Parsers;
@@ -51,7 +52,12 @@ public final class TableKind implements SinkKind {
 
   @Override
   public Section otherKeys() {
-    return Section.of("database", "schema", "full_schema", "match")
+    return Section.of(
+            "database", "schema", "full_schema", "match", "tenant_column", "environment_column")
+        .with(
+            "filters",
+            new ValueShape.Named(
+                Section.of("column", "value").with("op", ValueShape.choice(Operator.class))))
         .with("columns", ITEM_COLUMNS)
         .with("write", ValueShape.choice(WriteMode.class))
         .with("row_security", ValueShape.choice(DatasetSpec.RowSecurity.class))
@@ -66,7 +72,7 @@ public final class TableKind implements SinkKind {
 
   @Override
   public SinkSpec read(JobEntry job) {
-    return new Spec(ledger(job), write(job), maxDelete(job), acceptsRowSecurity(job));
+    return new Spec(ledger(job), job.write(), maxDelete(job), acceptsRowSecurity(job));
   }
 
   /** For a job on one table. */
@@ -128,11 +134,7 @@ public final class TableKind implements SinkKind {
 
   @Override
   public boolean takesRowsAgain(JobEntry job) {
-    return write(job) == WriteMode.UPSERT;
-  }
-
-  public static WriteMode write(JobEntry job) {
-    return job.to().get("write").as(Parsers.oneOf(WriteMode.class), WriteMode.UPSERT);
+    return job.write() == WriteMode.UPSERT;
   }
 
   @Override

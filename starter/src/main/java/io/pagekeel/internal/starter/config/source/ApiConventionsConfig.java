@@ -20,7 +20,6 @@ import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.config.setting.Section;
 import io.pagekeel.internal.starter.config.setting.Setting;
 import io.pagekeel.internal.starter.config.setting.ValueShape;
-import io.pagekeel.internal.starter.config.setting.WebConfig;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -61,15 +60,15 @@ final class ApiConventionsConfig {
 
   private ApiConventionsConfig() {}
 
-  static ApiConventions read(Setting from) {
-    return read(from, false);
+  static ApiConventions read(Setting from, RequestArguments arguments) {
+    return read(from, arguments, false);
   }
 
   /** Takes the default of {@code ignore_hints}, which {@code for_each} has from its job. */
-  static ApiConventions read(Setting from, boolean ignoreHints) {
+  static ApiConventions read(Setting from, RequestArguments arguments, boolean ignoreHints) {
     return new ApiConventions(
         from.get("items").as(Parsers::pointer),
-        paging(from),
+        paging(from, arguments),
         from.get("has_more").optional(Parsers::pointer).orElse(null),
         total(from.get("total")),
         from.get("until_empty").as(Parsers::flag, false),
@@ -90,12 +89,16 @@ final class ApiConventionsConfig {
   private static @Nullable JsonPointer errors(Setting from) {
     ObjectNode body = from.get("body").jsonObject();
     boolean isGraphQl =
-        GRAPHQL.matcher(body.path("query").asText()).matches()
+        hasGraphQlQuery(body)
             || body.path("extensions").has("persistedQuery")
             || GRAPHQL_URL.matcher(requireNonNullElse(from.get("http").optionalText(), "")).find();
     return from.get("errors")
         .optional(Parsers::pointer)
         .orElse(isGraphQl ? JsonPointer.compile("/errors") : null);
+  }
+
+  static boolean hasGraphQlQuery(ObjectNode body) {
+    return GRAPHQL.matcher(body.path("query").asText()).matches();
   }
 
   static @Nullable ChangedAtFilter changedAt(Setting from) {
@@ -119,7 +122,7 @@ final class ApiConventionsConfig {
                 ChangedAtFilter.USUAL_OVERLAP));
   }
 
-  private static Paging paging(Setting from) {
+  private static Paging paging(Setting from, RequestArguments arguments) {
     Setting next = from.get("next");
     if (!next.isSet() && from.get("after").isSet()) {
       return new LastKeyPaging();
@@ -145,7 +148,7 @@ final class ApiConventionsConfig {
     Setting own = next.get(way);
     Optional<Integer> first = next.get("first").optional(ApiConventionsConfig::zeroOrOne);
     return switch (way) {
-      case "cursor" -> cursorPaging(next);
+      case "cursor" -> cursorPaging(next, arguments);
       case "url" -> new UrlPaging(own.as(Parsers::pointer));
       case "header" ->
           new HeaderPaging(own.text().strip().toLowerCase(Locale.ROOT), next.get("param").text());
@@ -169,9 +172,9 @@ final class ApiConventionsConfig {
     return Integer.parseInt(text.strip());
   }
 
-  private static Paging cursorPaging(Setting next) {
-    URI url = next.get("http").isSet() ? WebConfig.url(next.get("http")) : null;
-    ObjectNode body = next.get("body").isSet() ? next.get("body").jsonObject() : null;
+  private static Paging cursorPaging(Setting next, RequestArguments arguments) {
+    URI url = next.get("http").isSet() ? arguments.url(next.get("http")) : null;
+    ObjectNode body = next.get("body").isSet() ? arguments.body(next.get("body")) : null;
     return new CursorPaging(
         next.get("cursor").as(Parsers::pointer), next.get("param").text(), url, body);
   }

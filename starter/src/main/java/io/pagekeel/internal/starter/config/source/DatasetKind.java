@@ -76,6 +76,7 @@ public final class DatasetKind implements SourceKind {
   @Override
   public DatasetReference read(JobEntry job, RowFormat format) {
     job.to().refuse("is for the items of an API; a dataset has its own \"columns\"", "columns");
+    job.to().refuse("is for the items of an API; a dataset has its own", TargetRowsConfig.KEYS);
     return reference(job);
   }
 

@@ -17,9 +17,7 @@ import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.config.setting.Section;
 import io.pagekeel.internal.starter.config.setting.Setting;
 import io.pagekeel.internal.starter.config.setting.ValueShape;
-import io.pagekeel.internal.starter.config.setting.WebConfig;
 import io.pagekeel.internal.starter.wiring.Resources;
-import io.pagekeel.internal.web.Links;
 import io.pagekeel.internal.web.Urls;
 import io.pagekeel.internal.web.Web;
 import java.net.URI;
@@ -70,22 +68,27 @@ final class HttpKind extends ListingKind {
   }
 
   @Override
-  ListerSpec lister(Setting from) {
-    return api(from, WebConfig.read(from, url(from)), ApiConventionsConfig.read(from));
+  ListerSpec lister(Setting from, RequestArguments arguments) {
+    return api(
+        from,
+        arguments,
+        arguments.server(from, url(from, arguments)),
+        ApiConventionsConfig.read(from, arguments));
   }
 
-  private static URI url(Setting from) {
-    if (!from.get("for_each").isSet()) {
-      return WebConfig.url(from.get("http"));
-    }
-    return WebConfig.url(
-        from.get("http"), text -> text.replace(ApiRequest.PARENT, Links.encode(ApiRequest.PARENT)));
+  private static URI url(Setting from, RequestArguments arguments) {
+    Setting written = from.get("http");
+    return from.get("for_each").isSet() ? arguments.urlWithId(written) : arguments.url(written);
   }
 
-  private static Api api(Setting section, Web.Settings server, ApiConventions conventions) {
+  private static Api api(
+      Setting section,
+      RequestArguments arguments,
+      Web.Settings server,
+      ApiConventions conventions) {
     Method usual = section.get("body").isSet() ? Method.POST : Method.GET;
     if (section.get("method").as(Parsers.oneOf(Method.class), usual) == Method.POST) {
-      return new Api(server, section.get("body").jsonObject(), conventions);
+      return new Api(server, arguments.body(section.get("body")), conventions);
     }
     section.refuse("cannot be sent with GET", "body");
     return new Api(server, null, conventions);
@@ -102,11 +105,11 @@ final class HttpKind extends ListingKind {
       throw one.error("is for \"mode: reconcile\", without \"for_each\"", "Remove it.");
     }
     Setting written = one.isMapping() ? one.get("http") : one;
-    URI url =
-        WebConfig.url(
-            written, text -> text.replace(ApiRequest.PARENT, Links.encode(ApiRequest.PARENT)));
+    RequestArguments arguments = new RequestArguments(job);
+    URI url = arguments.urlWithId(written);
+    Web.Settings server = arguments.server(from, url(from, arguments));
     if (!written.text().contains(ApiRequest.PARENT)
-        || !Urls.origin(url).equals(Urls.origin(url(from)))) {
+        || !Urls.origin(url).equals(Urls.origin(server.url()))) {
       throw written.error(
           "must be on the listing's server, and say where an item's id goes",
           "Write it as https://api.example.com/invoices/{id}.");
@@ -115,10 +118,31 @@ final class HttpKind extends ListingKind {
         one.isMapping()
             ? one.get("item").as(Parsers::pointer, JsonPointer.empty())
             : JsonPointer.empty();
-    Web.Settings server = WebConfig.read(from, url(from));
+    refuseOthersItems(job, written);
     return Optional.of(
-        (resources, items, rateLimiter) ->
-            new HttpItemLookup(resources.web(server), url, item, items, rateLimiter));
+        (resources, items, run, rateLimiter) ->
+            new HttpItemLookup(resources.web(server), url, item, items, run, rateLimiter));
+  }
+
+  /**
+   * If the listing is asked for one tenant's items, and they do not say whose they are, {@code one}
+   * must ask likewise.
+   */
+  private static void refuseOthersItems(JobEntry job, Setting one) {
+    RequestArguments arguments = new RequestArguments(job);
+    for (String owner : new TargetRowsConfig(job).ownersThatItemsLack()) {
+      if (arguments.isInListing(owner)
+          && !arguments.isInUrl(owner, one)
+          && !arguments.isInHeaders(owner, job.from())) {
+        throw one.error(
+            "lacks {" + owner + "}, so it could give the item of another " + owner,
+            "Put {"
+                + owner
+                + "} in it, or map the "
+                + owner
+                + "'s column under \"columns\", so that each item is checked.");
+      }
+    }
   }
 
   @Override
@@ -137,15 +161,17 @@ final class HttpKind extends ListingKind {
               "does not say where a parent's id goes",
               "Put {id} in the URL, or \"{id}\" as a value in the body.");
     }
-    URI url = WebConfig.url(parents.get("http"));
+    RequestArguments arguments = new RequestArguments(job);
+    URI url = arguments.url(parents.get("http"));
     boolean sharesServer =
-        Urls.origin(url).equals(Urls.origin(url(from)))
+        Urls.origin(url).equals(Urls.origin(url(from, arguments)))
             && Stream.of(SERVER_KEYS).noneMatch(key -> parents.get(key).isSet());
     ItemMapping items = new ItemMapping(parents.get("id").as(Parsers::pointer), Map.of(), false);
-    Web.Settings server = WebConfig.read(sharesServer ? from : parents, url);
+    Web.Settings server = arguments.server(sharesServer ? from : parents, url);
     ApiConventions conventions =
-        ApiConventionsConfig.read(parents, ApiConventionsConfig.read(from).ignoreHints());
-    ListingSpec listing = listing(parents, api(parents, server, conventions), items);
+        ApiConventionsConfig.read(
+            parents, arguments, ApiConventionsConfig.read(from, arguments).ignoreHints());
+    ListingSpec listing = listing(parents, api(parents, arguments, server, conventions), items);
     return Optional.of(
         new Parents(
             listing, job.get("lanes").as(Parsers.upTo(ReadSettings.MAX_LANES), USUAL_LANES)));
@@ -153,7 +179,7 @@ final class HttpKind extends ListingKind {
 
   @Override
   public void define(JobEntry job, JobDefinition definition) {
-    defineBy(job.from(), definition, "method", "body");
+    defineBy(job, definition, "method", "body");
     definition.addUrl("the address of its source", job.from().get("http"));
     Setting one = job.from().get("one");
     definition.addUrl("the address of its single items", one.isMapping() ? one.get("http") : one);

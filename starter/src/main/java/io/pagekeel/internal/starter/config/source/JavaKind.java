@@ -28,7 +28,7 @@ final class JavaKind extends ListingKind {
   }
 
   @Override
-  ListerSpec lister(Setting from) {
+  ListerSpec lister(Setting from, RequestArguments arguments) {
     return new Registered(from.get("java").text());
   }
 
@@ -39,6 +39,6 @@ final class JavaKind extends ListingKind {
 
   @Override
   public void define(JobEntry job, JobDefinition definition) {
-    defineBy(job.from(), definition, "java");
+    defineBy(job, definition, "java");
   }
 }

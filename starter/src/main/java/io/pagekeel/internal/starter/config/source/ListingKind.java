@@ -9,6 +9,7 @@ import io.pagekeel.internal.activities.apis.listing.ItemType;
 import io.pagekeel.internal.activities.apis.listing.Lister;
 import io.pagekeel.internal.activities.apis.listing.Listing;
 import io.pagekeel.internal.activities.apis.listing.ListingReader;
+import io.pagekeel.internal.activities.apis.listing.ListingRun;
 import io.pagekeel.internal.activities.apis.listing.ListingSource;
 import io.pagekeel.internal.activities.apis.listing.SingleListing;
 import io.pagekeel.internal.activities.engine.source.ItemLookup;
@@ -17,10 +18,12 @@ import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.RowFormat;
 import io.pagekeel.internal.starter.config.job.JobDefinition;
 import io.pagekeel.internal.starter.config.job.JobEntry;
+import io.pagekeel.internal.starter.config.job.ParametersConfig;
 import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.config.setting.Section;
 import io.pagekeel.internal.starter.config.setting.Setting;
 import io.pagekeel.internal.starter.wiring.Resources;
+import io.pagekeel.internal.starter.wiring.RowOwner;
 import io.pagekeel.internal.starter.wiring.SourceSpec;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -29,6 +32,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 /** A source that is someone else's listing. A subclass says only how one page is asked for. */
 abstract class ListingKind implements SourceKind {
   private static final Section KEYS =
-      Section.of("id", "after", "after_value", "single_use", "max_requests_per_second");
+      Section.of("id", "after", "after_value", "single_use", "max_requests_per_second", "client");
 
   /** Ledgers hold a hash of these keys' values, in this order, so the list never changes. */
   private static final String[] REQUEST_KEYS = {
@@ -54,7 +58,8 @@ abstract class ListingKind implements SourceKind {
 
   /** How one item is asked for, as it is configured. */
   interface LookupSpec {
-    ItemLookup open(Resources resources, ItemMapping items, CallRateLimiter rateLimiter);
+    ItemLookup open(
+        Resources resources, ItemMapping items, ListingRun run, CallRateLimiter rateLimiter);
   }
 
   /** The other components are those of {@link Listing}. */
@@ -84,6 +89,7 @@ abstract class ListingKind implements SourceKind {
       Optional<LookupSpec> one,
       String request,
       RowFormat format,
+      ListingRun run,
       Duration interval)
       implements SourceSpec {
     @Override
@@ -99,7 +105,8 @@ abstract class ListingKind implements SourceKind {
           reader,
           request,
           format,
-          one.map(lookup -> lookup.open(resources, listing.items(), rateLimiter)));
+          run,
+          one.map(lookup -> lookup.open(resources, listing.items(), run, rateLimiter)));
     }
   }
 
@@ -118,10 +125,15 @@ abstract class ListingKind implements SourceKind {
     return job.from().get("changed_at").isSet();
   }
 
+  @Override
+  public RowOwner owner(JobEntry job, Resources resources) {
+    return new ParametersConfig(job).owner();
+  }
+
   /** The keys that it takes beside those of every listing. */
   abstract Section ownKeys();
 
-  abstract ListerSpec lister(Setting from);
+  abstract ListerSpec lister(Setting from, RequestArguments arguments);
 
   /** Whether the source can go on after an item's key. */
   boolean resumesAfterKey(Setting from) {
@@ -146,15 +158,23 @@ abstract class ListingKind implements SourceKind {
               "has no effect on a listing without \"for_each\", whose pages follow one another",
               "lanes");
     }
+    RequestArguments arguments = new RequestArguments(job);
+    TargetRowsConfig rows = new TargetRowsConfig(job);
     ItemMapping items =
-        new ItemMapping(
-            from.get("id").as(Parsers::pointer), columns(job.to(), format), parents.isPresent());
+        rows.withOwners(
+            new ItemMapping(
+                from.get("id").as(Parsers::pointer),
+                columns(job.to(), format),
+                parents.isPresent()));
+    ListerSpec lister = lister(from, arguments);
+    arguments.refuseUnused();
     return new Spec(
-        listing(from, lister(from), items),
+        listing(from, lister, items),
         parents,
         one(job),
         request(from),
         format,
+        rows.read(items),
         from.get("max_requests_per_second").as(Parsers::interval, Duration.ZERO));
   }
 
@@ -230,7 +250,8 @@ abstract class ListingKind implements SourceKind {
   }
 
   /** Defines the source by these keys, and by those that say how any listing is read. */
-  void defineBy(Setting from, JobDefinition definition, String... keys) {
+  void defineBy(JobEntry job, JobDefinition definition, String... keys) {
+    Setting from = job.from();
     definition.add(
         "its source",
         () ->
@@ -251,5 +272,11 @@ abstract class ListingKind implements SourceKind {
                 choosingHeaders(from),
                 laterChoices(from)));
     definition.addValues("whether it ignores hints", from, "ignore_hints");
+    ParametersConfig parameters = new ParametersConfig(job);
+    definition.add("its parameters", () -> new TreeSet<>(parameters.names()));
+    definition.add(
+        "its tenant or environment",
+        () -> parameters.runsAsCaller() ? "caller" : parameters.owner());
+    definition.addValues("the rows of its table", job.to(), TargetRowsConfig.KEYS);
   }
 }

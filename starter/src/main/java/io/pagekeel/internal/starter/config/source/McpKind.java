@@ -9,7 +9,6 @@ import io.pagekeel.internal.starter.config.job.JobEntry;
 import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.config.setting.Section;
 import io.pagekeel.internal.starter.config.setting.Setting;
-import io.pagekeel.internal.starter.config.setting.WebConfig;
 import io.pagekeel.internal.starter.wiring.Resources;
 import io.pagekeel.internal.web.Web;
 
@@ -37,18 +36,18 @@ final class McpKind extends ListingKind {
   }
 
   @Override
-  ListerSpec lister(Setting from) {
-    ApiConventions conventions = ApiConventionsConfig.read(from);
+  ListerSpec lister(Setting from, RequestArguments arguments) {
+    ApiConventions conventions = ApiConventionsConfig.read(from, arguments);
     return new Tool(
-        WebConfig.read(from, "mcp"),
+        arguments.server(from, arguments.url(from.get("mcp"))),
         from.get("tool").as(Parsers::token),
-        from.get("arguments").jsonObject(),
+        arguments.body(from.get("arguments")),
         conventions);
   }
 
   @Override
   public void define(JobEntry job, JobDefinition definition) {
-    defineBy(job.from(), definition, "tool", "arguments");
+    defineBy(job, definition, "tool", "arguments");
     definition.addUrl("the address of its source", job.from().get("mcp"));
   }
 }

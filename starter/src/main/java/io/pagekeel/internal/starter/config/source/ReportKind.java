@@ -4,6 +4,7 @@ import io.pagekeel.internal.activities.apis.listing.ReportSource;
 import io.pagekeel.internal.activities.engine.location.Location;
 import io.pagekeel.internal.activities.engine.source.Source;
 import io.pagekeel.internal.activities.tables.group.GroupSettings;
+import io.pagekeel.internal.activities.tables.write.WriteMode;
 import io.pagekeel.internal.contract.RowFormat;
 import io.pagekeel.internal.starter.config.job.DatesConfig;
 import io.pagekeel.internal.starter.config.job.JobDefinition;
@@ -18,6 +19,7 @@ import io.pagekeel.internal.starter.wiring.SourceSpec;
 import io.pagekeel.internal.workflows.JobId;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** {@code from: {report: JOB}}: the lines of a reconciliation's latest report. */
 public final class ReportKind implements SourceKind {
@@ -44,13 +46,31 @@ public final class ReportKind implements SourceKind {
   @Override
   public SourceSpec read(JobEntry job, RowFormat format) {
     job.to().refuse("is for the items of an API; a report has its own columns", "columns");
+    job.to().refuse("is for the items of an API", TargetRowsConfig.KEYS);
     job.setting().refuse("has no effect on a report, which is read in its order", "lanes");
     JobEntry reconciliation = reconciliation(job);
+    refuseSharedTable(job, reconciliation);
     return new Spec(
         reconciliation.id(),
         ReportConfig.location(reconciliation),
         kinds(job.from().get("kinds")),
         format);
+  }
+
+  /** A report's rows do not say which of a table's rows are the run's. */
+  private static void refuseSharedTable(JobEntry job, JobEntry reconciliation) {
+    if (!job.to().get("table").isSet() || job.write() == WriteMode.APPEND) {
+      return;
+    }
+    ParametersConfig runs = new ParametersConfig(reconciliation);
+    boolean hasOwner = runs.runsAsCaller() || !runs.owner().equals(RowOwner.ANYONE);
+    if (hasOwner || (runs.hasRuns() && job.write() == WriteMode.REPLACE)) {
+      throw job.to()
+          .error(
+              "could overwrite or delete the rows of another tenant or run, since a report is of"
+                  + " one only",
+              "Use \"write: append\", a file or a webhook.");
+    }
   }
 
   /** The job whose report it reads, with this run's arguments. */
@@ -66,6 +86,12 @@ public final class ReportKind implements SourceKind {
           "Name a job with \"mode: reconcile\" and a \"table\".");
     }
     new ParametersConfig(job).requireRunsOf(other, reference);
+    Setting client = job.from().get("client");
+    if (client.isSet() && !client.text().equals(other.from().get("client").textSoFar())) {
+      throw client.error(
+          "is not the client of the job whose report it reads",
+          "Remove it, or give both jobs the same.");
+    }
     return other.as(job.id().renamed(other.id().name()));
   }
 
@@ -89,5 +115,6 @@ public final class ReportKind implements SourceKind {
   @Override
   public void define(JobEntry job, JobDefinition definition) {
     definition.addValues("its source", job.from(), "report", "kinds");
+    definition.add("its parameters", () -> new TreeSet<>(new ParametersConfig(job).names()));
   }
 }

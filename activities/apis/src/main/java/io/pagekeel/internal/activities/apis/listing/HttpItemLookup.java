@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pagekeel.internal.activities.apis.paging.ApiRequest;
 import io.pagekeel.internal.activities.engine.source.ItemLookup;
+import io.pagekeel.internal.activities.engine.template.UrlTemplate;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.PagekeelException;
@@ -27,7 +28,12 @@ import java.util.Optional;
  * @param item where the reply has it
  */
 public record HttpItemLookup(
-    Web web, URI url, JsonPointer item, ItemMapping items, CallRateLimiter rateLimiter)
+    Web web,
+    URI url,
+    JsonPointer item,
+    ItemMapping items,
+    ListingRun run,
+    CallRateLimiter rateLimiter)
     implements ItemLookup {
 
   @Override
@@ -46,6 +52,9 @@ public record HttpItemLookup(
     if (!found.at(items.id()).isValueNode() || !id.equals(ExactJson.text(found.at(items.id())))) {
       throw wrong(reply, id, "has no item with that id at \"" + item + items.id() + "\"");
     }
+    if (!run.owns(id, found, items)) {
+      return Optional.empty();
+    }
     RowBuffer row = new RowBuffer(1024);
     items.write(id, found, RowFormat.CSV, row);
     return Optional.of(ByteBuffer.wrap(row.toString().getBytes(UTF_8)));
@@ -53,7 +62,7 @@ public record HttpItemLookup(
 
   private URI urlOf(String id) {
     // Even percent-encoded, these would lead to another path.
-    if (id.matches("\\.{0,2}")) {
+    if (id.isBlank() || UrlTemplate.hasDotSegment(id)) {
       throw ErrorCode.BAD_REPLY.error(
           "the id " + Json.write(id) + " cannot stand in the URL of \"one\"",
           "Mend that row or item, or remove \"one\" from the job.");
@@ -66,10 +75,16 @@ public record HttpItemLookup(
     for (int hops = 0; ; hops++) {
       rateLimiter.await(0);
       Reply reply = web.send(at, Map.of(), null);
-      if (reply.redirect().isEmpty() || hops == Web.MAX_REDIRECTS) {
-        return reply;
+      if (reply.redirect().isPresent() && hops < Web.MAX_REDIRECTS) {
+        at = Links.resolve(at, reply.redirect().get());
+        continue;
       }
-      at = Links.resolve(at, reply.redirect().get());
+      HttpLister.refuseAnonymous(web, at, reply);
+      if (!reply.succeeded() && !web.isHome(at)) {
+        // Without the job's credentials, a server may deny an item that it has.
+        throw HttpLister.failedElsewhere(web, reply);
+      }
+      return reply;
     }
   }
 

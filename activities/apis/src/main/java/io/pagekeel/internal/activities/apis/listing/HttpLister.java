@@ -11,6 +11,7 @@ import io.pagekeel.internal.web.ExactJson;
 import io.pagekeel.internal.web.RateLimits;
 import io.pagekeel.internal.web.Reply;
 import io.pagekeel.internal.web.Web;
+import java.net.URI;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +40,7 @@ public record HttpLister(Web web, @Nullable ObjectNode body, ApiConventions conv
     if (wanted.parent() != null && (reply.status() == 404 || reply.status() == 410)) {
       throw new NoSuchParent(reply.status());
     }
-    refuseAnonymous(request, reply);
+    refuseAnonymous(web, request.url(), reply);
     ApiErrors failures = new ApiErrors(reply.from(), reply, web, wanted.quotesErrors());
     if (reply.refusal(reply.from()).isEmpty() && document.isPresent()) {
       failures.refuseAt(conventions.errors(), document.get());
@@ -63,14 +64,14 @@ public record HttpLister(Web web, @Nullable ObjectNode body, ApiConventions conv
   }
 
   /** Jira and Confluence answer bad credentials with HTTP 200, and with what anyone may see. */
-  private void refuseAnonymous(ApiRequest request, Reply reply) {
+  static void refuseAnonymous(Web web, URI asked, Reply reply) {
     boolean loginFailed =
         reply.headers().getOrDefault("x-seraph-loginreason", "").matches(".*_(FAILED|DENIED).*");
     boolean isAnonymous =
         "anonymous".equals(reply.headers().get("x-ausername"))
-            && web.isHome(request.url())
+            && web.isHome(asked)
             && web.sendsAuthorization();
-    if (reply.succeeded() && (loginFailed || isAnonymous)) {
+    if ((reply.succeeded() || reply.status() == 404) && (loginFailed || isAnonymous)) {
       throw ErrorCode.UNAUTHORIZED.error(
           reply.from()
               + " did not accept the job's credentials, and answered as it would to anyone",
@@ -92,14 +93,7 @@ public record HttpLister(Web web, @Nullable ObjectNode body, ApiConventions conv
   private PagekeelException failure(ApiRequest request, Reply reply) {
     int status = reply.status();
     if ((status == 401 || status == 403) && !web.isHome(request.url())) {
-      return ErrorCode.BAD_REPLY.error(
-          web
-              + " led to "
-              + reply.from()
-              + ", which answered HTTP "
-              + status
-              + "; the job's headers are not sent to another origin",
-          "If both are the same service, give the job the URL that its links use.");
+      return failedElsewhere(web, reply);
     }
     return reply
         .refusal(reply.from())
@@ -109,6 +103,17 @@ public record HttpLister(Web web, @Nullable ObjectNode body, ApiConventions conv
                     reply.from() + " answered HTTP " + status,
                     "Check the job's request. If the source reports an expired cursor in this way,"
                         + " describe that under \"expired\"."));
+  }
+
+  static PagekeelException failedElsewhere(Web web, Reply reply) {
+    return ErrorCode.BAD_REPLY.error(
+        web
+            + " led to "
+            + reply.from()
+            + ", which answered HTTP "
+            + reply.status()
+            + "; the job's headers are not sent to another origin",
+        "If both are the same service, give the job the URL that its links use.");
   }
 
   @Override

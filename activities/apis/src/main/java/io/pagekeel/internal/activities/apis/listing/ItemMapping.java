@@ -40,8 +40,20 @@ public record ItemMapping(JsonPointer id, Map<String, Mapped> columns, boolean h
 
   private static final JsonPointer PARENT = JsonPointer.empty().appendProperty(PARENT_ID);
 
-  /** Where an item has a column's value, and that column's type if the job gives it one. */
-  public record Mapped(JsonPointer at, @Nullable ItemType type) {
+  /** Stands for the pointer of a constant in a scope. Nothing is read there. */
+  private static final JsonPointer CONSTANT = JsonPointer.empty().appendProperty("_constant");
+
+  /**
+   * Where an item has a column's value, and that column's type if the job gives it one.
+   *
+   * @param constant the value of every row, if it does not come from the item
+   */
+  public record Mapped(JsonPointer at, @Nullable ItemType type, @Nullable String constant) {
+
+    public Mapped(JsonPointer at, @Nullable ItemType type) {
+      this(at, type, null);
+    }
+
     boolean isJson() {
       return type != null && type.isJson();
     }
@@ -56,6 +68,13 @@ public record ItemMapping(JsonPointer id, Map<String, Mapped> columns, boolean h
     if (haveParents && columns.values().stream().noneMatch(column -> column.at().equals(PARENT))) {
       columns.put(PARENT_ID, new Mapped(PARENT, null));
     }
+  }
+
+  /** With a column that has this value in every row, unless the job maps that column. */
+  public ItemMapping withConstant(String column, String value) {
+    Map<String, Mapped> all = new LinkedHashMap<>(columns);
+    all.putIfAbsent(column, new Mapped(CONSTANT, null, value));
+    return new ItemMapping(id, all, haveParents);
   }
 
   /** The child, with its parent's id. */
@@ -75,6 +94,9 @@ public record ItemMapping(JsonPointer id, Map<String, Mapped> columns, boolean h
    * id.
    */
   JsonNode value(JsonNode item, Mapped column) {
+    if (column.constant() != null) {
+      return TextNode.valueOf(column.constant());
+    }
     if (haveParents && column.at().matches()) {
       return Json.MAPPER
           .createObjectNode()

@@ -31,6 +31,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +41,11 @@ import org.jspecify.annotations.Nullable;
  * @param request a hash of all that decides which items it has
  */
 public record ListingSource(
-    ListingReader reader, String request, RowFormat format, Optional<ItemLookup> itemLookup)
+    ListingReader reader,
+    String request,
+    RowFormat format,
+    ListingRun run,
+    Optional<ItemLookup> itemLookup)
     implements Source {
   private static final String CURSOR_IN_LEDGER = "ledger";
 
@@ -55,11 +60,14 @@ public record ListingSource(
         format == RowFormat.JSONL ? List.of() : items().fields(),
         true,
         Consistency.LIVE,
-        null,
-        null,
+        run.tenant(),
+        run.environment(),
         new TreeMap<>(),
-        List.of("the request " + Digests.id(request, items().id().toString())),
-        items().layout(format),
+        Stream.concat(
+                Stream.of("the request " + Digests.id(request, items().id().toString())),
+                run.conditions())
+            .toList(),
+        run.restrict(items().layout(format)),
         null);
   }
 
@@ -128,6 +136,7 @@ public record ListingSource(
       ScopeChanges.refuse(pass.plan(), scope, format);
     }
     ListingReader.Read read = reader.read(pass, at);
+    read.items().forEach(item -> run.refuseUnlessOwned(item.id(), item.json(), items()));
     ItemPage rows = ItemPage.of(items(), pass.plan());
     read.items().forEach(item -> rows.add(item.id(), item.json()));
     SignedPage page =
@@ -164,7 +173,9 @@ public record ListingSource(
 
   @Override
   public List<String> sample() {
-    return reader.sample();
+    return run.hasArguments()
+        ? reader.sample()
+        : List.of("not asked for, since the job takes parameters");
   }
 
   @Override

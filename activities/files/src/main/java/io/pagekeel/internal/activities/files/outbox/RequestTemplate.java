@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.pagekeel.internal.activities.engine.template.BodyTemplate;
+import io.pagekeel.internal.activities.engine.template.Placeholder;
+import io.pagekeel.internal.activities.engine.template.UrlTemplate;
 import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;
@@ -89,7 +92,7 @@ public record RequestTemplate(Method method, UrlTemplate url, @Nullable BodyTemp
             : ExactJson.read(json.getBytes(UTF_8)).orElseThrow();
     Function<Placeholder, JsonNode> values = name -> name.valueIn(row, jsonColumns);
     if (body != null) {
-      return new Request(url.fill(values), body.fill(values));
+      return new Request(url.fill(values), new String(ExactJson.bytes(body.fill(values)), UTF_8));
     }
     return new Request(url.fill(values), method == Method.DELETE ? null : json);
   }

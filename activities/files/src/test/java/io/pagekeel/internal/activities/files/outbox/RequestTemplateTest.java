@@ -4,6 +4,8 @@ import static io.pagekeel.internal.testing.Failures.assertFails;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pagekeel.internal.activities.engine.template.BodyTemplate;
+import io.pagekeel.internal.activities.engine.template.UrlTemplate;
 import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,11 +82,17 @@ record DifferingValues(TableMapping target, String staged, boolean keepsRows) {
     findings.keepValues(values);
   }
 
-  /** Of a key that the target holds twice, no one row is the extra one. */
+  /**
+   * Of a key that the target holds twice, no one row is the extra one. A key with a NULL finds no
+   * row.
+   */
   private boolean hasValues(DifferenceStore.Difference difference) {
     return switch (difference.kind()) {
       case CHANGED -> true;
-      case MISSING, EXTRA -> keepsRows && difference.copies() <= 1;
+      case MISSING, EXTRA ->
+          keepsRows
+              && difference.copies() <= 1
+              && difference.key().values().stream().allMatch(Objects::nonNull);
       case UNSETTLED -> false;
     };
   }

@@ -13,9 +13,7 @@ import io.pagekeel.internal.contract.TableLayout;
 import io.pagekeel.internal.postgres.catalogue.Catalogue;
 import io.pagekeel.internal.postgres.catalogue.Relation;
 import io.pagekeel.internal.postgres.database.Sql;
-import io.pagekeel.internal.postgres.database.SqlErrors;
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 
@@ -43,7 +41,7 @@ record ItemsTable(TargetTable table, List<String> match, WritePolicy policy) {
               if (!policy.acceptsRowSecurity()) {
                 TargetRowSecurity.refuseHiddenRows(connection, target.table(), scope);
               }
-              refuseUnreadableArguments(connection, target);
+
               return target;
             });
   }
@@ -73,23 +71,6 @@ record ItemsTable(TargetTable table, List<String> match, WritePolicy policy) {
                         + ", so its rows cannot be matched with the API's items",
                     "Map the key too, or name the columns to match on with \"match\" under"
                         + " \"to\"."));
-  }
-
-  private static void refuseUnreadableArguments(Connection connection, TableMapping target)
-      throws SQLException {
-    try {
-      Sql.format("select from %s t where %s limit 0", target.name(), target.inScope())
-          .run(connection);
-    } catch (SQLException e) {
-      if (!SqlErrors.isBadValue(e)) {
-        throw e;
-      }
-      throw ErrorCode.INVALID_ARGUMENT
-          .error(
-              "an argument of the run is no value of its column in " + target.name(),
-              "Write dates and times as ISO 8601, and numbers without separators.")
-          .causedBy(e);
-    }
   }
 
   /** Differs if an unfinished pass would be compared with another table. */

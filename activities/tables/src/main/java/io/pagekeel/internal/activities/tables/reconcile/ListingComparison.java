@@ -29,17 +29,19 @@ record ListingComparison(
   private static final String FOUND = "pg_temp.pagekeel_differences";
 
   /**
-   * Selects each key that differs. An item and its row count if either lies in the run's window. Of
-   * the rows that share a key, the nearest to the item counts.
+   * Selects each key that differs. An item and its row count if either lies in the run's window, or
+   * if the item has no value by which to tell. Of the rows that share a key, the nearest to the
+   * item counts.
    */
   private static final String DIFFERING =
       """
-      select distinct on (key) key, count(version) over (partition by key) as copies, in_source, version is not null as in_target, columns, id,
+      select distinct on (key) key, case when in_source then coalesce(all_copies, 0) else count(*) over (partition by key) end as copies,
+        in_source, version is not null as in_target, columns, id,
         bool_or(is_recent) over (partition by key) as is_recent
       from (
-        select case when s.xmin is null then %s else %s end as key, s.xmin is not null as in_source, t.xmin as version,
+        select case when s.xmin is null then %s else %s end as key, s.xmin is not null as in_source, t.xmin as version, pagekeel_copies as all_copies,
           case when s.xmin is null or t.xmin is null then '{}' else %s end as columns, %s as id, t.xmin is not null and %s as is_recent
-        from (select s.*, s.xmin, (select (%s) is true from (select s.*) t) as pagekeel_in_window from %s s) s
+        from (select s.*, s.xmin, (select (%s) is not false from (select s.*) t) as pagekeel_in_window from %s s) s
         full join (
           select %s, t.xmin, (%s) is true as pagekeel_in_window, count(*) over (partition by %s) as pagekeel_copies
           from %s t where %s and num_nulls(%s) = 0) t on %s
@@ -47,7 +49,7 @@ record ListingComparison(
       order by key, cardinality(columns)
       """;
 
-  /** Refuses items that could not be told apart, or that are another tenant's. */
+  /** Refuses items that could not be told apart. */
   void refuseUnmatchableItems() throws SQLException {
     List<String> key = target.layout().key();
     String columns = Sql.identifiers(key);
@@ -64,15 +66,8 @@ record ListingComparison(
               + (unmatchable.get().values().contains(null)
                   ? "one has no value there"
                   : "several have " + unmatchable.get()),
-          "Set \"match\" to columns that identify every item, and run the job with --restart.");
-    }
-    if (Sql.format(
-            "select from %s t where (%s) is not true limit 1",
-            staged.rows(), Condition.all(target.tenancy()))
-        .exists(connection)) {
-      throw ErrorCode.BAD_REPLY.error(
-          "the API has given an item of another tenant than the run's",
-          "Put {tenant} into the job's request, and run it with --restart.");
+          "Set \"match\" to columns that identify every item, or mend those items. Then run the job"
+              + " again.");
     }
   }
 
@@ -116,7 +111,12 @@ record ListingComparison(
    */
   void record(DifferenceStore findings, XminHorizon asked, boolean wereAskedFor)
       throws SQLException {
-    String isRecent = asked.isUsable(connection) ? asked.writtenSince() : "true";
+    if (!asked.isUsable(connection)) {
+      throw ErrorCode.TARGET_CHANGED.error(
+          "the target cannot tell which rows were written since the API was listed, as after a"
+              + " restore",
+          "Run the job again.");
+    }
     Sql isUnasked =
         Sql.of(
             wereAskedFor
@@ -125,7 +125,7 @@ record ListingComparison(
     Sql.format(
             "create temporary table %s on commit drop as select key, copies, in_source, in_target,"
                 + " columns, is_recent or %s as is_unsettled from (%s) d",
-            FOUND, isUnasked, differing(isRecent))
+            FOUND, isUnasked, differing(asked.writtenSince()))
         .run(connection);
     findings.clear();
     DifferingValues values = new DifferingValues(target, staged.rows(), true);
@@ -140,6 +140,7 @@ record ListingComparison(
               values.keep(findings, found);
               findings.settle(List.of(), found);
             });
+    findings.settle(List.of(), rowsWithoutKey());
   }
 
   private static List<DifferenceStore.Difference> differences(ResultSet row) throws SQLException {
@@ -170,7 +171,8 @@ record ListingComparison(
   }
 
   /**
-   * Repairs what {@link #record} has found. A key that the target holds twice is left to a person.
+   * Repairs what {@link #record} has found. A key that the target holds twice, or that has a NULL,
+   * is left to a person.
    */
   void repair(DifferenceStore findings, WritePolicy policy) throws SQLException {
     Corrections corrections = new Corrections(connection, target, staged, policy);
@@ -179,16 +181,29 @@ record ListingComparison(
             "select case when in_source then 'changed' else 'extra' end as kind, key from "
                 + FOUND
                 + " where not is_unsettled and copies <= 1"));
-    findings.markRepaired(DifferenceStore.Kind.EXTRA, corrections.isGone());
+    findings.markRepaired(
+        DifferenceStore.Kind.EXTRA,
+        Sql.format("array_position(d.key, null) is null and %s", corrections.isGone()));
     findings.markRepaired(DifferenceStore.Kind.MISSING, corrections.isEqual());
     findings.markRepaired(DifferenceStore.Kind.CHANGED, corrections.isEqual());
   }
 
-  /** How many of the job's rows cannot be matched with any item. */
-  long rowsWithoutKey() throws SQLException {
+  /** The job's rows that no item can match. Each is extra. */
+  private List<DifferenceStore.Difference> rowsWithoutKey() throws SQLException {
     return Sql.format(
-            "select count(*) from %s t where %s and num_nulls(%s) > 0",
-            target.name(), target.inScope(), Sql.identifiers(target.layout().key()))
-        .number(connection);
+            "select %s, count(*) from %s t where %s and num_nulls(%s) > 0 group by 1",
+            target.keyText("t"),
+            target.name(),
+            target.inScope(),
+            Sql.identifiers(target.layout().key()))
+        .list(
+            connection,
+            row ->
+                new DifferenceStore.Difference(
+                    DifferenceStore.Kind.EXTRA,
+                    new Key(Sql.texts(row, 1)),
+                    List.of(),
+                    row.getInt(2),
+                    false));
   }
 }

@@ -1,13 +1,11 @@
 package io.pagekeel.internal.activities.tables.reconcile;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.pagekeel.internal.activities.engine.job.SingleJob;
 import io.pagekeel.internal.activities.engine.ledger.LedgerHead;
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.engine.ledger.OpenPass;
-import io.pagekeel.internal.activities.engine.ledger.SourceConclusion;
 import io.pagekeel.internal.activities.engine.repair.RepairRequest;
 import io.pagekeel.internal.activities.engine.repair.Repairer;
 import io.pagekeel.internal.activities.engine.source.ItemLookup;
@@ -15,8 +13,10 @@ import io.pagekeel.internal.activities.engine.source.Source;
 import io.pagekeel.internal.activities.tables.ledger.DifferenceStore;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.write.AlteringTriggers;
+import io.pagekeel.internal.activities.tables.write.ListingWindow;
 import io.pagekeel.internal.activities.tables.write.TableMapping;
 import io.pagekeel.internal.activities.tables.write.TargetTable;
+import io.pagekeel.internal.activities.tables.write.ValueConversionCheck;
 import io.pagekeel.internal.activities.tables.write.WritePolicy;
 import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.ErrorCode;
@@ -25,17 +25,16 @@ import io.pagekeel.internal.contract.Plan;
 import io.pagekeel.internal.contract.ReadMode;
 import io.pagekeel.internal.contract.Scope;
 import io.pagekeel.internal.contract.SignatureVerifier;
+import io.pagekeel.internal.postgres.catalogue.Column;
 import io.pagekeel.internal.postgres.catalogue.XminHorizon;
 import io.pagekeel.internal.postgres.database.Database;
 import io.pagekeel.internal.postgres.database.Sql;
 import io.pagekeel.internal.workflows.Differences;
-import io.pagekeel.internal.workflows.PassResult;
 import io.pagekeel.internal.workflows.Totals;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -166,10 +165,42 @@ public final class ListingReconciler extends StoredListing implements Repairer {
 
   private Sql stageListing(Connection connection, OpenPass pass, Totals totals, StagedItems items)
       throws SQLException {
-    stage(connection, pass, totals.pages(), items.target(), items.tables().rows());
+    TableMapping target = items.target();
+    String staged = items.tables().rows();
+    stage(connection, pass, totals.pages(), target, staged);
+    new ListingWindow(connection, target).refuseIfNoItemFits(staged);
+    if (api.isPresent()) {
+      refuseRespelledIds(connection, pass, totals, items);
+    }
     return api.isEmpty()
         ? Sql.of("select null::text[] limit 0")
         : comparison(connection, items).differingIds();
+  }
+
+  /** The API is asked for ids as the target spells them, and would not know 007 as 7. */
+  private static void refuseRespelledIds(
+      Connection connection, OpenPass pass, Totals totals, StagedItems items) throws SQLException {
+    String id = requireNonNull(items.idColumn());
+    Column column = items.target().table().exactColumn(id).orElseThrow();
+    if (column.base().spelling().equals("text")) {
+      return;
+    }
+    ValueConversionCheck check = new ValueConversionCheck(connection, items.target());
+    readPages(
+        connection,
+        pass,
+        totals.pages(),
+        rows -> {
+          Optional<List<String>> key = check.respelled(rows, List.of(column));
+          if (key.isPresent()) {
+            throw ErrorCode.TARGET_MISMATCH.error(
+                items.target().name()
+                    + " spells the id of "
+                    + items.target().describeRow(key.get())
+                    + " otherwise than the API, so \"one\" could not ask for it",
+                "Give " + Sql.identifier(id) + " the type text, or remove \"one\" from the job.");
+          }
+        });
   }
 
   private StagedItems.Progress askAgain(StagedItems items, StagedItems.Progress progress) {
@@ -177,7 +208,7 @@ public final class ListingReconciler extends StoredListing implements Repairer {
       return progress;
     }
     if (progress.asked() == 0) {
-      items.refuseIfNoListedItemIsFound(api.orElseThrow());
+      items.refuseIfListedItemsAreUnknown(api.orElseThrow());
     }
     return items.askForTheRest(progress, api.orElseThrow());
   }
@@ -200,8 +231,7 @@ public final class ListingReconciler extends StoredListing implements Repairer {
       repair(comparison, findings, report, totals);
     }
     Differences found = findings.summary(0);
-    LedgerHead.Finished finished =
-        noting(pass, comparison.rowsWithoutKey()).finished(totals, found);
+    LedgerHead.Finished finished = pass.finished(totals, found);
     report.write(comparison.target(), totals, found, finished.success().at(), true);
     comparison.staged().dropAll(connection);
     return finished;
@@ -229,21 +259,6 @@ public final class ListingReconciler extends StoredListing implements Repairer {
                   + settings.report()
                   + ". If those rows should go, raise the job's \"max_delete\" and run it again.");
     }
-  }
-
-  private static OpenPass noting(OpenPass pass, long rowsWithoutKey) {
-    if (rowsWithoutKey == 0) {
-      return pass;
-    }
-    PassResult.Remarks earlier =
-        requireNonNullElse(pass.conclusion().remarks(), new PassResult.Remarks(List.of(), 0));
-    List<String> notes = new ArrayList<>(earlier.notes());
-    notes.add(
-        rowsWithoutKey
-            + " of the target's rows have NULL in a column that rows are matched on, and were not"
-            + " compared");
-    return pass.concluded(
-        new SourceConclusion(null, new PassResult.Remarks(notes, earlier.parentsGone())));
   }
 
   @Override

@@ -35,6 +35,7 @@ record StagedItems(
   private static final String KIND = "items asked for";
   private static final int IDS_AT_ONCE = 100;
   private static final int IDS_TRIED = 5;
+  private static final String DELIMITERS = "/\\?#%;+. ";
 
   /**
    * How far it has come.
@@ -111,19 +112,38 @@ record StagedItems(
     return Sql.of("select pg_snapshot_xmax(pg_current_snapshot())").number(connection);
   }
 
-  /** A URL that is wrong would say of every item that it does not exist. */
-  void refuseIfNoListedItemIsFound(ItemLookup api) {
+  /**
+   * A wrong URL would say of every item that it does not exist. A server may also say so of every
+   * id that has a delimiter, such as a slash.
+   */
+  void refuseIfListedItemsAreUnknown(ItemLookup api) {
+    String delimiters =
+        transact(
+            connection ->
+                Sql.format(
+                        "select coalesce(string_agg(d, ''), '') from regexp_split_to_table(%s, '')"
+                            + " d where exists (select from %s where strpos(key[1], d) > 0)",
+                        Sql.of("?", DELIMITERS), tables().wanted())
+                    .text(connection));
+    refuseIfNoneIsFound(api, "");
+    delimiters
+        .chars()
+        .forEach(delimiter -> refuseIfNoneIsFound(api, Character.toString(delimiter)));
+  }
+
+  /** Tries some of the listed ids that hold this text. */
+  private void refuseIfNoneIsFound(ItemLookup api, String part) {
     Sql some =
         Sql.format(
-            "select %s::text from %s where %s is not null limit %s",
-            id(), tables().rows(), id(), IDS_TRIED);
+            "select %s::text from %s where strpos(%s::text collate \"C\", %s) > 0 limit %s",
+            id(), tables().rows(), id(), Sql.of("?", part), IDS_TRIED);
     List<String> listed = transact(connection -> some.list(connection, row -> row.getString(1)));
     if (!listed.isEmpty() && listed.stream().noneMatch(id -> api.find(id).isPresent())) {
       throw ErrorCode.BAD_REPLY.error(
-          "the API says of the items that it has just listed, such as "
+          "the API says of items that it has just listed, such as "
               + Json.write(listed.get(0))
               + ", that it does not know them",
-          "Check the job's \"one\". Then run it with --restart.");
+          "Check the job's \"one\", or remove it. Then run the job again.");
     }
   }
 

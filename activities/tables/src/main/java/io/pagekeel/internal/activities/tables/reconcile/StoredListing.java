@@ -4,6 +4,7 @@ import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.ledger.OpenPass;
 import io.pagekeel.internal.activities.engine.ledger.Receipt;
 import io.pagekeel.internal.activities.engine.sink.PageConsumer;
+import io.pagekeel.internal.activities.engine.source.RowLookup;
 import io.pagekeel.internal.activities.tables.ledger.PageRow;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.write.RefusedRows;
@@ -14,6 +15,7 @@ import io.pagekeel.internal.contract.ReadMode;
 import io.pagekeel.internal.contract.RowFormat;
 import io.pagekeel.internal.contract.Scope;
 import io.pagekeel.internal.postgres.database.Sql;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -24,6 +26,8 @@ import java.util.List;
  * subclass.
  */
 abstract class StoredListing implements PageConsumer {
+  private static final int BYTES_AT_ONCE = 2 << 20;
+
   final ItemsTable table;
   final TableLedger ledger;
 
@@ -69,10 +73,22 @@ abstract class StoredListing implements PageConsumer {
       Connection connection, OpenPass pass, long pages, TableMapping target, String into)
       throws SQLException {
     RowStager stager = new RowStager(connection, target, RefusedRows.FAIL);
-    for (long page = 0; page < pages; page++) {
-      stager.add(into, new PageRow(connection, pass.id(), 0, page).keptRows());
-    }
+    readPages(connection, pass, pages, rows -> stager.add(into, rows));
     Sql.of("analyze " + into).run(connection);
+  }
+
+  /** Gives the rows of several pages at a time, since an API's pages are small. */
+  static void readPages(
+      Connection connection, OpenPass pass, long pages, RowLookup.Reader<SQLException> reader)
+      throws SQLException {
+    ByteArrayOutputStream batch = new ByteArrayOutputStream();
+    for (long page = 0; page < pages; page++) {
+      batch.writeBytes(new PageRow(connection, pass.id(), 0, page).keptRows().array());
+      if (batch.size() >= BYTES_AT_ONCE || page == pages - 1) {
+        reader.read(ByteBuffer.wrap(batch.toByteArray()));
+        batch.reset();
+      }
+    }
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.pagekeel.internal.activities.tables.ledger.PageRow;
 import io.pagekeel.internal.activities.tables.ledger.PendingRows;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.write.Csv;
+import io.pagekeel.internal.activities.tables.write.ListingWindow;
 import io.pagekeel.internal.activities.tables.write.RefusedRows;
 import io.pagekeel.internal.activities.tables.write.RowStager;
 import io.pagekeel.internal.activities.tables.write.SetAsideRows;
@@ -113,6 +114,7 @@ final class Replacement {
       new RowStager(connection, target, refused).add(staged, rows);
     }
     deleteCopiesInOtherWindows(connection, target);
+    long outsideWindow = ListingWindow.isIn(target.layout()) ? confineItems(connection, target) : 0;
     TableChanges.DeleteGuard guard =
         new TableChanges.DeleteGuard(policy.maxDelete(), "the replace", null, jobHasOtherRows);
     TableChanges changes =
@@ -120,8 +122,20 @@ final class Replacement {
             .deletingTheRest(setAside.keysOf(pass.id()), guard);
     long altered = ChangeApplier.apply(connection, changes).altered();
     new RowCountCheck(connection, target)
-        .require(Totals.of(ends).rows(), setAside.heldBy(pass.id()));
+        .require(Totals.of(ends).rows() - outsideWindow, setAside.heldBy(pass.id()));
     return altered;
+  }
+
+  /**
+   * Leaves the items of other windows to their runs. Returns how many items will not lie in this
+   * one.
+   */
+  private static long confineItems(Connection connection, TableMapping target) throws SQLException {
+    ListingWindow window = new ListingWindow(connection, target);
+    String staged = StagingTable.page(target);
+    window.refuseIfNoItemFits(staged);
+    long removed = window.removeItemsOutside(staged);
+    return removed + (target.matching().exists() ? window.countItemsOutside(staged) : 0);
   }
 
   private RefusedRows refusedRows(Connection connection, TableMapping target) {

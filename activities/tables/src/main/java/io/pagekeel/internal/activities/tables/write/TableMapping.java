@@ -77,7 +77,9 @@ public record TableMapping(
             conditions.of(layout.tenancy()),
             conditions.of(layout.filters()),
             use.needsFilters() ? TargetWhere.on(connection, table, layout) : null);
-    if (use.needsFilters()) {
+    if (ListingWindow.isIn(layout)) {
+      new ListingWindow(connection, mapping.reachingItsTypes(connection)).check();
+    } else if (use.needsFilters()) {
       mismatches.refuseOtherOrders(mapping.filters());
     }
     return mapping;

@@ -108,9 +108,15 @@ public record ValueConversionCheck(Connection connection, TableMapping target) {
 
   /** The key of a row that the target spells otherwise, as it does a uuid in capitals. */
   public Optional<List<String>> respelledKey(ByteBuffer rows) throws SQLException {
+    return respelled(rows, target.key());
+  }
+
+  /** The key of a row in which it spells one of these columns otherwise. */
+  public Optional<List<String>> respelled(ByteBuffer rows, List<Column> columns)
+      throws SQLException {
     return firstKeyWhere(
         StagingTable.asText(connection, target, rows),
-        target.key().stream()
+        columns.stream()
             .map(
                 column ->
                     "s.%1$s::%2$s::text collate \"C\" <> s.%1$s"

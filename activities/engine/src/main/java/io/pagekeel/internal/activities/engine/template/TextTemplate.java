@@ -1,8 +1,9 @@
-package io.pagekeel.internal.activities.files.outbox;
+package io.pagekeel.internal.activities.engine.template;
 
 import io.pagekeel.internal.contract.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,7 +13,8 @@ import java.util.regex.Pattern;
  *
  * @param literals the text before each placeholder, and then that after the last
  */
-record TextTemplate(List<String> literals, List<Placeholder> placeholders) {
+public record TextTemplate(List<String> literals, List<Placeholder> placeholders) {
+  private static final Pattern BRACES = Pattern.compile("\\{([^{}]+)}|[{}]");
   private static final Pattern PIECE = Pattern.compile("\\{\\{|}}|\\{(?<name>[^{}]+)}|[{}]|[^{}]+");
 
   /** Its errors do not quote the text, which may hold a secret. */
@@ -35,6 +37,20 @@ record TextTemplate(List<String> literals, List<Placeholder> placeholders) {
     return new TextTemplate(List.copyOf(literals), List.copyOf(placeholders));
   }
 
+  /** Takes only these names for placeholders, and every other brace for text. */
+  public static TextTemplate parse(String text, Set<String> names) {
+    return parse(
+        BRACES
+            .matcher(text)
+            .replaceAll(
+                found -> {
+                  String name = found.group(1);
+                  boolean isPlaceholder = name != null && names.contains(name);
+                  return Matcher.quoteReplacement(
+                      isPlaceholder ? found.group() : found.group().replaceAll("[{}]", "$0$0"));
+                }));
+  }
+
   private static String unescaped(String piece) {
     return switch (piece) {
       case "{{" -> "{";
@@ -52,7 +68,7 @@ record TextTemplate(List<String> literals, List<Placeholder> placeholders) {
     return literals.equals(List.of("", ""));
   }
 
-  String fill(Function<Placeholder, String> values) {
+  public String fill(Function<Placeholder, String> values) {
     StringBuilder text = new StringBuilder(literals.get(0));
     for (int i = 0; i < placeholders.size(); i++) {
       text.append(values.apply(placeholders.get(i))).append(literals.get(i + 1));

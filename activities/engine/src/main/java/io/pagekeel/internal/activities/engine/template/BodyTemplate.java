@@ -1,6 +1,5 @@
-package io.pagekeel.internal.activities.files.outbox;
+package io.pagekeel.internal.activities.engine.template;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,6 +12,7 @@ import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.web.ExactJson;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -20,11 +20,22 @@ import java.util.function.Function;
  */
 public final class BodyTemplate {
   private final JsonNode shape;
+  private final Function<String, TextTemplate> parser;
   private final List<Placeholder> placeholders = new ArrayList<>();
 
   /** Refuses a stray brace, and a placeholder in a member's name. */
   public BodyTemplate(JsonNode shape) {
+    this(shape, TextTemplate::parse);
+  }
+
+  /** Takes only these names for placeholders, and every other brace for text. */
+  public BodyTemplate(JsonNode shape, Set<String> names) {
+    this(shape, text -> TextTemplate.parse(text, names));
+  }
+
+  private BodyTemplate(JsonNode shape, Function<String, TextTemplate> parser) {
     this.shape = shape;
+    this.parser = parser;
     fill(
         shape,
         placeholder -> {
@@ -33,19 +44,19 @@ public final class BodyTemplate {
         });
   }
 
-  JsonNode shape() {
+  public JsonNode shape() {
     return shape;
   }
 
-  List<Placeholder> placeholders() {
+  public List<Placeholder> placeholders() {
     return List.copyOf(placeholders);
   }
 
-  String fill(Function<Placeholder, JsonNode> values) {
-    return new String(ExactJson.bytes(fill(shape, values)), UTF_8);
+  public JsonNode fill(Function<Placeholder, JsonNode> values) {
+    return fill(shape, values);
   }
 
-  private static JsonNode fill(JsonNode node, Function<Placeholder, JsonNode> values) {
+  private JsonNode fill(JsonNode node, Function<Placeholder, JsonNode> values) {
     if (node.isObject()) {
       ObjectNode object = Json.MAPPER.createObjectNode();
       node.properties()
@@ -60,7 +71,7 @@ public final class BodyTemplate {
     if (!node.isTextual()) {
       return node;
     }
-    TextTemplate text = TextTemplate.parse(node.textValue());
+    TextTemplate text = parser.apply(node.textValue());
     if (text.isPlaceholder()) {
       return values.apply(text.placeholders().get(0));
     }
@@ -68,8 +79,9 @@ public final class BodyTemplate {
         text.fill(name -> requireNonNullElse(ExactJson.text(values.apply(name)), "")));
   }
 
-  private static String name(String written) {
-    return TextTemplate.parse(written)
+  private String name(String written) {
+    return parser
+        .apply(written)
         .fill(
             placeholder -> {
               throw ErrorCode.INVALID_CONFIGURATION.error(

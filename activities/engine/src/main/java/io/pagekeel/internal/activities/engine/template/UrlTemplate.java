@@ -1,4 +1,4 @@
-package io.pagekeel.internal.activities.files.outbox;
+package io.pagekeel.internal.activities.engine.template;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -80,21 +80,27 @@ public final class UrlTemplate {
     return text.replace("{{", "").contains("{");
   }
 
+  /** Whether a server that decodes this part of a path could take it to mean a folder above. */
+  public static boolean hasDotSegment(String text) {
+    return Stream.of(text.split("[/\\\\?#]", -1))
+        .anyMatch(segment -> DOTS.matcher(segment.replaceAll("(?i)%2e", ".")).matches());
+  }
+
   /** The URL for some row. Every other has the same origin. */
   public String sample() {
     return path.fill(unused -> SAMPLE_VALUE) + query.fill(unused -> SAMPLE_VALUE);
   }
 
-  String written() {
+  public String written() {
     return written;
   }
 
-  List<Placeholder> placeholders() {
+  public List<Placeholder> placeholders() {
     return Stream.concat(path.placeholders().stream(), query.placeholders().stream()).toList();
   }
 
   /** Throws {@code row_rejected}, without the value, if one cannot stand in its place. */
-  URI fill(Function<Placeholder, JsonNode> values) {
+  public URI fill(Function<Placeholder, JsonNode> values) {
     return URI.create(
         path.fill(name -> encoded(inPath(name, text(name, values.apply(name)))))
             + query.fill(name -> encoded(text(name, values.apply(name)))));

@@ -1,4 +1,4 @@
-package io.pagekeel.internal.activities.files.outbox;
+package io.pagekeel.internal.activities.engine.template;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,7 +11,7 @@ import java.util.Set;
  *
  * @param name what stands between the braces
  */
-record Placeholder(String name) {
+public record Placeholder(String name) {
   private JsonPointer pointer() {
     return name.startsWith("/")
         ? JsonPointer.compile(name)
@@ -19,7 +19,7 @@ record Placeholder(String name) {
   }
 
   /** The row's own member that holds the value. */
-  String column() {
+  public String column() {
     return pointer().getMatchingProperty();
   }
 
@@ -28,7 +28,7 @@ record Placeholder(String name) {
    *
    * @param jsonColumns the columns that a row leaves out if they are SQL NULL
    */
-  JsonNode valueIn(JsonNode row, Set<String> jsonColumns) {
+  public JsonNode valueIn(JsonNode row, Set<String> jsonColumns) {
     JsonNode value = row.at(pointer());
     if (!value.isMissingNode()) {
       return value;
