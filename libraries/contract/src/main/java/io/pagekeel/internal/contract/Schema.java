@@ -13,6 +13,7 @@ import java.util.Optional;
  * @param definitions each after those that it needs
  * @param enums the labels of each enum, by its oid
  * @param domains by their oids
+ * @param unreadable the names of the tables that it lacks, because the role may not read them
  * @param notes what is left out, for a user
  */
 public record Schema(
@@ -21,6 +22,7 @@ public record Schema(
     List<Table> tables,
     Map<Long, List<String>> enums,
     Map<Long, Domain> domains,
+    List<String> unreadable,
     List<String> notes) {
 
   /**

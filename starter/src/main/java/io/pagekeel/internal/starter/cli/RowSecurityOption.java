@@ -8,8 +8,8 @@ final class RowSecurityOption {
   @Option(
       names = "--accept-row-security",
       description =
-          "Copy only the rows that row-level security shows to the role. Default: refuse such a"
-              + " table.")
+          "Copy only the rows that row-level security shows to the source's role. Default: refuse"
+              + " such a table.")
   boolean accept;
 
   /** The value of the key {@code row_security}. */

@@ -186,8 +186,7 @@ final class SyncCommand implements Callable<Integer> {
         .targetDatabase(targetUrl)
         .to("schema", schema)
         .to("full_schema", fullSchema)
-        .to("triggers", triggers)
-        .to("row_security", rowSecurity.value());
+        .to("triggers", triggers);
   }
 
   /** The value of the key {@code max_delete}. */

@@ -100,6 +100,10 @@ final class TablesConfig {
     GroupSpec group = job.endpoint().settings().groups().get(0);
     DatabaseUrl source =
         job.database(new ParametersConfig(job).dataset().get("database")).databaseUrl();
+    if (group.servesSchema()) {
+      // It is about the whole target, so it stays the same job whichever tables it leaves out.
+      return Digests.id(source.database(), "full schema");
+    }
     return Digests.id(
         source.database(), group.tables(), group.except(), job.to().get("schema").optionalText());
   }

@@ -41,7 +41,9 @@ public final class SchemaReader {
   /** pg_dump locks each table that it writes, which takes the right to read all of it. */
   private static final String UNREADABLE =
       """
-      select format('"%s"."%s"', replace(nspname, '"', '""'), replace(relname, '"', '""'))
+      select format('"%s"."%s"', replace(nspname, '"', '""'), replace(relname, '"', '""')),
+             format('%I.%I', nspname, relname),
+             exists (select from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e')
       from pg_class c join pg_namespace n on n.oid = relnamespace
       where relkind in ('r', 'p') and nspname !~ '^(pg_|information_schema$|pagekeel_ledger$)'
         and not (has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'select'))
@@ -82,7 +84,10 @@ public final class SchemaReader {
     return new SchemaReader(database, true).read();
   }
 
-  private record Start(String version, PgDump program, List<String> unreadable) {}
+  private record Start(String version, PgDump program, List<Unreadable> unreadable) {}
+
+  /** Has the pattern by which pg_dump finds the table. */
+  private record Unreadable(String pattern, String name, boolean ofExtension) {}
 
   private Schema read() {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
@@ -93,7 +98,12 @@ public final class SchemaReader {
                   new Start(
                       SchemaVersion.read(tx.connection()),
                       new PgDump(database, tx.connection()),
-                      Sql.of(UNREADABLE).list(tx.connection(), row -> row.getString(1))));
+                      Sql.of(UNREADABLE)
+                          .list(
+                              tx.connection(),
+                              row ->
+                                  new Unreadable(
+                                      row.getString(1), row.getString(2), row.getBoolean(3)))));
       List<Schema.Definition> dumped =
           ArchiveContents.read(start.program().run(options(start.unreadable())));
       Optional<Schema> schema =
@@ -114,9 +124,9 @@ public final class SchemaReader {
         "Run the job again, once no migration is under way.");
   }
 
-  private List<String> options(List<String> unreadable) {
+  private List<String> options(List<Unreadable> unreadable) {
     List<String> options = new ArrayList<>(withGrants ? List.of() : List.of("--no-privileges"));
-    unreadable.forEach(table -> options.add("--exclude-table=" + table));
+    unreadable.forEach(table -> options.add("--exclude-table=" + table.pattern()));
     return options;
   }
 
@@ -141,12 +151,17 @@ public final class SchemaReader {
                     row.getLong(1),
                     new Schema.Domain(row.getString(2), Sql.texts(row, 3), Sql.texts(row, 4))));
     List<String> notes = new ArrayList<>();
-    if (!start.unreadable().isEmpty()) {
+    List<String> unreadable =
+        start.unreadable().stream()
+            .filter(table -> !table.ofExtension())
+            .map(Unreadable::name)
+            .toList();
+    if (!unreadable.isEmpty()) {
       notes.add(
           "the role may not read "
-              + start.unreadable().size()
+              + unreadable.size()
               + " of the source's tables, such as "
-              + start.unreadable().get(0)
+              + unreadable.get(0)
               + ", so their definitions are left out");
     }
     dumped.stream()
@@ -155,7 +170,8 @@ public final class SchemaReader {
             trigger ->
                 notes.add(
                     trigger + " is left out, since it would fire on Pagekeel's own statements"));
-    return new Schema(start.version(), definitions, properties.tables(), enums, domains, notes);
+    return new Schema(
+        start.version(), definitions, properties.tables(), enums, domains, unreadable, notes);
   }
 
   /**

@@ -37,4 +37,17 @@ class RowSecurityOptionIT extends WarehouseScenario {
     user.pagekeel("export", reader, "items", "out.csv", "--accept-row-security").succeeded();
     user.pagekeel("sync", reader, warehouse.url(), "--accept-row-security").succeeded();
   }
+
+  @Test
+  void theFlagDoesNotAcceptAPolicyOfTheTarget() {
+    String owner = warehouse.owner();
+    user.pagekeel("sync", reader, owner, "--accept-row-security").succeeded();
+    warehouse.execute(
+        "alter table other enable row level security, force row level security",
+        "create policy small on other using (id < 100)",
+        "insert into other values (999)");
+
+    assertThat(user.pagekeel("sync", reader, owner, "--accept-row-security").exited(1).err())
+        .contains("row-level security on the target public.other");
+  }
 }

@@ -164,4 +164,24 @@ class StagingCopyIT extends SyncScenario {
     assertThat(user.pagekeel("verify", "users.csv").succeeded().out())
         .contains("mask email as email", "mask name as null");
   }
+
+  @Test
+  void anotherExceptKeepsWhatTheJobKnows() {
+    sync("--full-schema").succeeded();
+    db.execute("alter table orders rename to purchases");
+
+    sync("--full-schema", "--except", "purchases").succeeded();
+
+    Dumps.assertSameSchema(db, warehouse);
+    assertThat(warehouse.rows("purchases")).isEmpty();
+  }
+
+  @Test
+  void aPlainMirrorRemembersItsRulesUnderAnotherExceptToo() {
+    sync("--mask", "events.user_id=null").succeeded();
+    db.execute("alter table events detach partition events_2026");
+
+    assertThat(sync("--mask", "events.user_id=null", "--except", "orders").exited(1).err())
+        .contains("--mask public.events_2026.user_id=null");
+  }
 }

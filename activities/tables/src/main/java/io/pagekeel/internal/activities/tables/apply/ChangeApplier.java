@@ -32,6 +32,7 @@ public final class ChangeApplier {
   private final List<TableChanges> tables;
   private final Set<String> copies;
   private final BadRowFinder finder;
+  private final boolean isWholeRun;
   private final boolean watchesOtherRows;
   private @Nullable List<ForeignKey> enforcedKeys;
   private Map<String, RowChanges> written = Map.of();
@@ -56,13 +57,13 @@ public final class ChangeApplier {
   public record Result(Map<String, Outcome> tables, Set<String> disturbed) {}
 
   private ChangeApplier(
-      Connection connection,
-      List<TableChanges> tables,
-      Set<String> copies,
-      boolean watchesTriggers) {
+      Connection connection, List<TableChanges> tables, Set<String> copies, boolean isWholeRun) {
     this.connection = connection;
     this.tables = tables;
     this.copies = copies;
+    this.isWholeRun = isWholeRun;
+    boolean watchesTriggers =
+        isWholeRun && tables.stream().anyMatch(table -> table.target().traits().interferes());
     this.watchesOtherRows = watchesTriggers || tables.stream().anyMatch(ChangeApplier::mayCascade);
     this.finder = new BadRowFinder(connection);
   }
@@ -85,12 +86,12 @@ public final class ChangeApplier {
    * Changes several tables together, or throws {@link TableFailure}.
    *
    * @param tables parents first
-   * @param copies the names of these, and of any other tables of their job
+   * @param copies the names of these, and of any other tables into which no delete may cascade
    */
   public static Result applyAll(
       Connection connection, List<TableChanges> tables, Set<String> copies) throws SQLException {
-    boolean hasTriggers = tables.stream().anyMatch(table -> table.target().traits().interferes());
-    return new ChangeApplier(connection, tables, copies, hasTriggers).run();
+
+    return new ChangeApplier(connection, tables, copies, true).run();
   }
 
   private static boolean mayCascade(TableChanges table) {
@@ -149,7 +150,7 @@ public final class ChangeApplier {
       return;
     }
     pruneConflicts();
-    if (writeJointly(true)) {
+    if (writeJointly(true) || writePastExclusions()) {
       return;
     }
     // Some row is refused for its own sake, as by a CHECK, or a table has rules.
@@ -187,21 +188,32 @@ public final class ChangeApplier {
   }
 
   private boolean writeJointly(boolean makesRoom) throws SQLException {
-    JointWrite joint = new JointWrite(connection, tables);
-    if (!joint.isPossible()) {
+    return attemptJointly(unused -> runJointWrite(makesRoom));
+  }
+
+  /** It builds indexes anew, which a job that writes page by page cannot afford. */
+  private boolean writePastExclusions() throws SQLException {
+    if (!isWholeRun) {
+      return false;
+    }
+    ExclusionConstraints exclusions = new ExclusionConstraints(connection, tables);
+    return exclusions.exist()
+        && attemptJointly(unused -> exclusions.checkOnlyAfter(own -> runJointWrite(true)));
+  }
+
+  private void runJointWrite(boolean makesRoom) throws SQLException {
+    if (makesRoom) {
+      makeRoom();
+    }
+    watching(unused -> new JointWrite(connection, tables).run());
+  }
+
+  private boolean attemptJointly(TableLedger.Action write) throws SQLException {
+    if (!new JointWrite(connection, tables).isPossible()) {
       return false;
     }
     List<Optional<String>> checkpoints = checkpoints();
-    boolean succeeded =
-        finder
-            .attempt(
-                unused -> {
-                  if (makesRoom) {
-                    makeRoom();
-                  }
-                  watching(own -> joint.run());
-                })
-            .isEmpty();
+    boolean succeeded = finder.attempt(write).isEmpty();
     if (!succeeded) {
       restore(checkpoints);
     }

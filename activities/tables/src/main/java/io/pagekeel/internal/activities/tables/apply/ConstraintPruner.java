@@ -33,12 +33,13 @@ record ConstraintPruner(Connection connection, List<TableChanges> tables, List<F
       }
       for (TableChanges table : tables) {
         for (UniqueIndex index : UniqueIndex.of(connection, table.target())) {
-          changed |= refuseClashes(table, index);
+          changed |= !index.isExclusion() && refuseClashes(table, index);
         }
       }
     }
     for (ForeignKey key : keys) {
-      if (!key.cascades()) {
+      // Other rows may come to cover the period of a deleted parent, which PostgreSQL checks.
+      if (!key.cascades() && !key.temporal()) {
         refuseDeletedParents(key);
       }
     }

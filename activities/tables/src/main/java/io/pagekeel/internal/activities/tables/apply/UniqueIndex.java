@@ -10,13 +10,19 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * A unique index of the target.
+ * A unique index or an exclusion constraint of the target.
  *
  * @param expressions its columns or expressions, as SQL over unqualified columns
+ * @param operators by which two rows clash in each expression; empty for a plain unique index
  * @param predicate true of the rows that it covers
  * @param uses the columns that those read
  */
-record UniqueIndex(String name, List<String> expressions, String predicate, List<String> uses) {
+record UniqueIndex(
+    String name,
+    List<String> expressions,
+    List<String> operators,
+    String predicate,
+    List<String> uses) {
   private static final String OF_TABLE =
       """
       select c.relname,
@@ -25,9 +31,12 @@ record UniqueIndex(String name, List<String> expressions, String predicate, List
         array(select attname::text from pg_attribute a
               where attrelid = i.indrelid and (attnum = any(i.indkey::int2[]) or exists (
                 select from pg_depend where classid = 'pg_class'::regclass and objid = i.indexrelid
-                  and refobjid = i.indrelid and refobjsubid = a.attnum)))
+                  and refobjid = i.indrelid and refobjsubid = a.attnum))),
+             array(select format('operator(%s.%s)', oprnamespace::regnamespace, oprname)
+                   from pg_constraint k, unnest(conexclop) with ordinality e (oid, place) join pg_operator o using (oid)
+                   where conrelid = i.indrelid and conindid = i.indexrelid order by place)
       from pg_index i join pg_class c on c.oid = i.indexrelid
-      where i.indrelid = ?::oid and i.indisunique and i.indisready
+      where i.indrelid = ?::oid and (i.indisunique or i.indisexclusion) and i.indisready
       order by i.indexrelid
       """;
 
@@ -41,10 +50,14 @@ record UniqueIndex(String name, List<String> expressions, String predicate, List
             connection,
             row ->
                 new UniqueIndex(
-                    row.getString(1), Sql.texts(row, 2), row.getString(3), Sql.texts(row, 4)))
+                    row.getString(1),
+                    Sql.texts(row, 2),
+                    Sql.texts(row, 5),
+                    row.getString(3),
+                    Sql.texts(row, 4)))
         .stream()
         .filter(index -> target.layout().names().containsAll(index.uses))
-        .filter(index -> !(index.expressions + index.predicate).contains("?"))
+        .filter(index -> !(index.expressions + index.predicate + index.operators).contains("?"))
         .toList();
   }
 
@@ -64,6 +77,20 @@ record UniqueIndex(String name, List<String> expressions, String predicate, List
     return Sql.format(
         "(select %s, %s from %s t where (%s) and %s and %s)",
         what, values, table, predicate, notNull, condition);
+  }
+
+  boolean isExclusion() {
+    return !operators.isEmpty();
+  }
+
+  /** True where two of the {@link #entries}, with these aliases, cannot both be in the table. */
+  String clash(String one, String other) {
+    return IntStream.range(0, expressions.size())
+        .mapToObj(
+            i ->
+                "%s.%s %s %s.%2$s"
+                    .formatted(one, value(i), isExclusion() ? operators.get(i) : "=", other))
+        .collect(joining(" and "));
   }
 
   /** The names that {@link #entries} gives to those values. */

@@ -9,13 +9,14 @@ import io.pagekeel.internal.postgres.catalogue.ForeignKey;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Makes room where a unique value moves from one row that stays to another. PostgreSQL checks such
- * a value row by row, so the row that gives it up is deleted and added again, or first gets a value
- * that no other row has.
+ * Makes room where a unique value, or a range under an exclusion constraint, moves from one row
+ * that stays to another. PostgreSQL checks such a value row by row, so the row that gives it up is
+ * deleted and added again, or first gets a value that no other row has.
  */
 record UniqueValueSwaps(Connection connection, TableChanges changes, List<ForeignKey> keys) {
   void makeRoom() throws SQLException {
@@ -44,11 +45,11 @@ record UniqueValueSwaps(Connection connection, TableChanges changes, List<Foreig
     String columns = Sql.identifiers(identity);
     Sql staying = Sql.format("%s and not %s", changes.isStaged("t"), changes.isDeleted("t"));
     return Sql.format(
-        "select %s from %s g join %s w using (%s) where not (%s)",
+        "select distinct %s from %s g join %s w on %s where not (%s)",
         identity.stream().map(name -> "g." + Sql.identifier(name)).collect(joining(", ")),
         index.entries(columns, changes.target().name(), staying),
         index.entries(columns, changes.rows(), Sql.of("true")),
-        index.values(),
+        index.clash("g", "w"),
         changes.same("g", "w"));
   }
 
@@ -77,11 +78,24 @@ record UniqueValueSwaps(Connection connection, TableChanges changes, List<Foreig
                 "update %s t set %s = %s from (select *, row_number() over () as pagekeel_place"
                     + " from (%s) g) g where %s",
                 target.ownName(), Sql.identifier(name), value, givers, changes.same("t", "g"));
-        if (new BadRowFinder(connection).attempt(update::run).isEmpty()) {
+        if (makesRoom(update, givers)) {
           return;
         }
       }
     }
+  }
+
+  /** Under an exclusion constraint, a new value may clash as the old one did. It is then undone. */
+  private boolean makesRoom(Sql update, Sql givers) throws SQLException {
+    Savepoint before = connection.setSavepoint();
+    boolean succeeded =
+        new BadRowFinder(connection).attempt(update::run).isEmpty()
+            && !givers.wrap("", " limit 1").exists(connection);
+    if (!succeeded) {
+      connection.rollback(before);
+    }
+    connection.releaseSavepoint(before);
+    return succeeded;
   }
 
   /** Expressions for a value that differs from every other row's. */
@@ -101,6 +115,8 @@ record UniqueValueSwaps(Connection connection, TableChanges changes, List<Foreig
         values.add("(g.pagekeel_place || md5(random()::text))::" + column.declaredType());
         values.add("('x' || g.pagekeel_place || 'x' || t." + name + ")::" + column.declaredType());
       }
+      case "int4range", "int8range", "numrange", "daterange", "tsrange", "tstzrange" ->
+          values.add("'empty'");
       default -> {}
     }
     return values;

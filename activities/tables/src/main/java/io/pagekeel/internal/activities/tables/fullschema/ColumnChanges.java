@@ -7,6 +7,7 @@ import io.pagekeel.internal.postgres.database.Sql;
 import io.pagekeel.internal.postgres.dump.TableProperties;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -36,6 +37,7 @@ record ColumnChanges(TargetSchema target) {
     }
     new Removals(target).drop(changes.stream().flatMap(this::obstacles).toList());
     changes.forEach(this::apply);
+    changes.forEach(change -> followExpressions(change.wanted()));
     target.refresh();
   }
 
@@ -140,6 +142,36 @@ record ColumnChanges(TargetSchema target) {
       if (target.attempt(table, way)) {
         return;
       }
+    }
+  }
+
+  /** A generated column gets the source's expression, or becomes a plain one. */
+  private void followExpressions(Schema.Table wanted) {
+    Definitions source = target.source.definitions;
+    Definition table = source.definition(wanted);
+    for (Schema.Column was : target.definitions().table(wanted.name()).orElseThrow().columns()) {
+      if (was.generated().isEmpty() || wanted.column(was.name()).isEmpty()) {
+        continue;
+      }
+      String alter = "ALTER TABLE " + wanted.name() + " ALTER COLUMN " + Sql.identifier(was.name());
+      Optional<Definition> expression =
+          source.dependents(table).stream()
+              .filter(
+                  property ->
+                      property.is(TableProperties.LAYOUT)
+                          && property.name().equals((table.name() + " " + was.name()).strip()))
+              .findAny();
+      if (expression.isEmpty() && !was.inherited()) {
+        target.attempt(table, alter + " DROP EXPRESSION");
+      } else if (expression.isPresent() && !target.isCurrent(expression.get())) {
+        setExpression(alter, expression.get());
+      }
+    }
+  }
+
+  private void setExpression(String alter, Definition expression) {
+    if (target.attempt(expression, alter + " SET EXPRESSION AS (" + expression.create() + ")")) {
+      target.expect(expression);
     }
   }
 }

@@ -2,8 +2,10 @@ package io.pagekeel.internal.activities.tables.fullschema;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.schema.SideBySide;
 import io.pagekeel.internal.contract.Schema.Definition;
+import io.pagekeel.internal.postgres.database.Sql;
 import io.pagekeel.internal.postgres.dump.TableProperties;
 import java.util.List;
 import java.util.Map;
@@ -109,7 +111,11 @@ final class Creations {
   }
 
   private boolean attempt(Definition definition) {
-    if (!tried.add(definition) || !target.attempt(definition, definition.create())) {
+    TableLedger.Action create =
+        TargetSchema.onAllRowsOf(
+            source.tablesCheckedBy(definition),
+            connection -> Sql.runScript(connection, definition.create()));
+    if (!tried.add(definition) || !target.attempt(definition, create)) {
       return false;
     }
     made.add(definition);

@@ -8,10 +8,12 @@ import io.pagekeel.internal.contract.Schema;
 import io.pagekeel.internal.contract.Schema.Definition;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /** One database's schema, for looking things up. */
 final class Definitions {
@@ -68,6 +70,40 @@ final class Definitions {
   /** The first of the tables that it needs. For a property, that is the one that has it. */
   Optional<Definition> tableOf(Definition definition) {
     return needs(definition).stream().filter(needed -> needed.is("TABLE")).findFirst();
+  }
+
+  /** The names of all the tables that it needs. */
+  List<String> tablesOf(Definition definition) {
+    return needs(definition).stream()
+        .filter(needed -> needed.is("TABLE"))
+        .map(needed -> table(needed).name())
+        .toList();
+  }
+
+  /** The foreign keys from and to a table. */
+  List<Definition> foreignKeysOf(String table) {
+    return table(table).map(this::definition).map(this::dependents).orElse(List.of()).stream()
+        .filter(dependent -> dependent.is("FK CONSTRAINT"))
+        .toList();
+  }
+
+  /** The name of the partitioned table at the top, or the table's own. */
+  String rootOf(Schema.Table table) {
+    return tablesByOid.getOrDefault(table.root(), table).name();
+  }
+
+  /** The tables whose rows PostgreSQL checks against a foreign key when it makes this. */
+  Set<String> tablesCheckedBy(Definition definition) {
+    if (!definition.is("FK CONSTRAINT", "TABLE ATTACH")) {
+      return Set.of();
+    }
+    Set<String> tables = new HashSet<>(tablesOf(definition));
+    if (definition.is("TABLE ATTACH")) {
+      tablesOf(definition).stream()
+          .flatMap(name -> foreignKeysOf(rootOf(table(name).orElseThrow())).stream())
+          .forEach(key -> tables.addAll(tablesOf(key)));
+    }
+    return tables;
   }
 
   Optional<Schema.Table> table(String name) {

@@ -3,6 +3,7 @@ package io.pagekeel.internal.activities.tables.fullschema;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Sets;
+import io.pagekeel.internal.activities.tables.schema.CopyRecord;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Schema;
 import io.pagekeel.internal.contract.SourceTables;
@@ -51,8 +52,21 @@ record KnownTables(TargetSchema target) {
             .map(table -> table.withheld().keySet())
             .orElse(Set.of());
     clear(present, Sets.difference(excluded, before == null ? Set.of() : before.cleared()));
+    // The rows of a table that is newly left out stay the job's until they are deleted.
+    boolean holdsCopiedRows =
+        copy.isPresent()
+            || (before == null ? wasCopiedWithoutSchema(present) : before.isCopy(present));
     return new SchemaRecord.Table(
-        wanted.oid(), present.oid(), copy.isPresent(), columns, new TreeSet<>(excluded));
+        wanted.oid(), present.oid(), holdsCopiedRows, columns, new TreeSet<>(excluded));
+  }
+
+  private boolean wasCopiedWithoutSchema(Schema.Table present) {
+    return target
+        .ledger
+        .of(target.definitions().rootOf(present))
+        .record(CopyRecord.KIND, CopyRecord.class)
+        .filter(copy -> copy.owned() && copy.targetOid() == present.root())
+        .isPresent();
   }
 
   /** Gives those columns their defaults, or NULL. */
@@ -79,13 +93,7 @@ record KnownTables(TargetSchema target) {
                                 : "num_nonnulls(" + Sql.identifier(column.name()) + ") > 0")
                     .collect(joining(" OR ")));
     target
-        .refusalOf(
-            connection -> {
-              PausedTriggers paused =
-                  PausedTriggers.of(connection, List.of(table.name()), List.of(table.name()));
-              Sql.runScript(connection, update);
-              paused.resume();
-            })
+        .refusalOf(TargetSchema.writing(List.of(table.name()), update))
         .ifPresent(
             cause -> {
               throw ErrorCode.TARGET_MISMATCH.error(

@@ -2,11 +2,13 @@ package io.pagekeel.internal.activities.tables.fullschema;
 
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.tables.ledger.JobRecords;
+import io.pagekeel.internal.contract.Schema;
 import io.pagekeel.internal.contract.Schema.Definition;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Fills the target's materialized views from its own rows, so that they hold masked values too. */
 public final class MaterializedViews {
@@ -33,12 +35,7 @@ public final class MaterializedViews {
       if (view.is("MATERIALIZED VIEW")
           && target.definitions().has(view)
           && (isOutdated || isEmpty(target, view))) {
-        target
-            .refusalOf(
-                connection ->
-                    Sql.runScript(
-                        connection, "REFRESH MATERIALIZED VIEW " + Definitions.qualifiedName(view)))
-            .ifPresent(cause -> problems.add(view + " could not be filled: " + cause));
+        fill(target, view).ifPresent(problems::add);
       }
     }
     if (isOutdated) {
@@ -54,5 +51,26 @@ public final class MaterializedViews {
             "select from pg_class where oid = to_regclass(?) and not relispopulated",
             Definitions.qualifiedName(view));
     return target.read(query::exists);
+  }
+
+  /** One that cannot be filled is emptied, since its old rows may hold what a rule now hides. */
+  private static Optional<String> fill(TargetSchema target, Definition view) {
+    String refresh = "REFRESH MATERIALIZED VIEW " + Definitions.qualifiedName(view);
+    // Through a function, it may read any table.
+    List<String> tables =
+        target.definitions().schema().tables().stream().map(Schema.Table::name).toList();
+    Optional<String> refusal =
+        target.refusalOf(
+            TargetSchema.onAllRowsOf(tables, connection -> Sql.runScript(connection, refresh)));
+    if (refusal.isEmpty()) {
+      return Optional.empty();
+    }
+    String state =
+        target
+                .refusalOf(connection -> Sql.runScript(connection, refresh + " WITH NO DATA"))
+                .isEmpty()
+            ? "It is empty until a run can fill it"
+            : "It keeps its former rows; as its owner, run: " + refresh + ";";
+    return Optional.of(view + " could not be filled: " + refusal.get() + ". " + state);
   }
 }

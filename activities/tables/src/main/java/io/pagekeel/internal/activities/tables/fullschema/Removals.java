@@ -56,9 +56,7 @@ record Removals(TargetSchema target) {
       return target.isOwn(present);
     }
     Schema.Table table = target.definitions().table(present);
-    SchemaRecord.Table known = target.record.tables().get(table.name());
-    return (known != null && known.copied() && known.targetOid() == table.oid())
-        || !target.hasRows(table);
+    return target.record.ownsRows(table) || !target.hasRows(table);
   }
 
   /** It first tries to replace the definition in place. */

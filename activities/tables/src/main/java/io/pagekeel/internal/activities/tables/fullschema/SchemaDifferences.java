@@ -22,6 +22,18 @@ record SchemaDifferences(TargetSchema target) {
   List<String> remaining() {
     Definitions source = target.source.definitions;
     List<String> found = new ArrayList<>();
+    for (String table : source.schema().unreadable()) {
+      if (target.definitions().table(table).isEmpty()) {
+        found.add(
+            "the table "
+                + table
+                + " could not be created, since pg_dump writes only the tables that the source's"
+                + " role may read. In the source, run: GRANT SELECT ON "
+                + table
+                + " TO that role, with USAGE on the schema; its rows are still left out. Or create"
+                + " it in the target yourself");
+      }
+    }
     for (Definition wanted : source.all()) {
       // What only lacks something else says nothing new.
       if (!target.isCurrent(wanted)
@@ -45,9 +57,15 @@ record SchemaDifferences(TargetSchema target) {
     Optional<Definition> table = target.source.definitions.tableOf(wanted);
     if (wanted.is(TableProperties.LAYOUT) && table.isPresent()) {
       String name = target.source.definitions.table(table.get()).name();
+      String what =
+          wanted.name().equals(table.get().name())
+              ? " has other columns, another order of them, or other partitioning than the source's"
+              : " computes the column "
+                  + wanted.name().substring(table.get().name().length()).strip()
+                  + " otherwise than the source's";
       return "the table "
           + name
-          + " has other columns, another order of them, or other partitioning than the source's"
+          + what
           + target.failure(table.get()).map(cause -> ": " + cause).orElse("")
           + ". Save any values that only the target has, and run: DROP TABLE "
           + name
@@ -65,8 +83,9 @@ record SchemaDifferences(TargetSchema target) {
 
   /** Whether it belongs to something else that only the target has. */
   private boolean isPartOfOther(Definition present) {
-    return target.definitions().needs(present).stream()
-        .anyMatch(needed -> !target.source.definitions.has(needed));
+    return !present.is("TABLE")
+        && target.definitions().needs(present).stream()
+            .anyMatch(needed -> !target.source.definitions.has(needed));
   }
 
   /** What the target has of its own. That is no difference, since the application may need it. */

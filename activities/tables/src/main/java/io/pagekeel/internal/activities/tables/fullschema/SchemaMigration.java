@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Makes the target's definitions those of the source, in two halves around the rows. Each half
@@ -46,6 +47,8 @@ public final class SchemaMigration {
   public boolean beforeRows() {
     new Renames(target).run();
     target.refresh();
+    PartitionChanges partitions = new PartitionChanges(target);
+    partitions.detachTargetsOwn();
     new TypeChanges(target).run();
     new Removals(target).run();
     new Creations(target, definition -> comesBeforeRows(definition) && !isOrNeedsTable(definition))
@@ -54,7 +57,12 @@ public final class SchemaMigration {
     // The columns have now let go of their former types.
     new Removals(target).run();
     new Creations(target, this::comesBeforeRows).run();
+    if (partitions.clearTheWay()) {
+      new Creations(target, this::comesBeforeRows).run();
+    }
     new KnownTables(target).run();
+    // Their rows might keep others from being deleted. What cannot go yet goes after the rows.
+    new LeftOutTables(target).empty();
     if (target.hasChanged()) {
       target.read(
           connection -> {
@@ -81,19 +89,27 @@ public final class SchemaMigration {
   /**
    * Makes the rest, and fills the materialized views and the sequences.
    *
+   * @param failed the copies that still have their former rows
    * @param advanced the sequences that are moved past the values of a copied column anyway
    */
-  public Outcome afterRows(SequenceValues sequences, Supplier<Set<String>> advanced) {
+  public Outcome afterRows(
+      Set<String> failed, SequenceValues sequences, Supplier<Set<String>> advanced) {
     target.refresh();
     new Removals(target).runSparingPartitions();
     new Creations(target, definition -> !target.source.holdsCopiedRows(definition)).run();
     new KnownTables(target).run();
+    List<String> keptRows = new LeftOutTables(target).empty();
+    List<String> unfilled = MaterializedViews.refresh(target);
+    Outcome statistics = new StatisticsReplacement(target).run(failed);
     SchemaDifferences left = new SchemaDifferences(target);
-    List<String> differences = new ArrayList<>(left.remaining());
-    differences.addAll(MaterializedViews.refresh(target));
+    List<String> differences = new ArrayList<>(keptRows);
+    differences.addAll(statistics.differences());
+    differences.addAll(left.remaining());
+    differences.addAll(unfilled);
     differences.addAll(new SequenceCopier(target).run(sequences, advanced.get()));
     forgetAbsent();
-    return new Outcome(differences, left.notes());
+    return new Outcome(
+        differences, Stream.concat(statistics.notes().stream(), left.notes().stream()).toList());
   }
 
   /** An object that somebody else makes under one of those names later is not the job's. */

@@ -3,6 +3,7 @@ package io.pagekeel.internal.activities.tables.fullschema;
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.contract.Digests;
+import io.pagekeel.internal.contract.Schema;
 import io.pagekeel.internal.contract.Schema.Definition;
 import io.pagekeel.internal.postgres.catalogue.Relation;
 import java.util.HashMap;
@@ -52,6 +53,14 @@ public record SchemaRecord(
       boolean copied,
       Map<Integer, String> columns,
       Set<String> cleared) {
+    boolean isCopy(Schema.Table present) {
+      return copied && targetOid == present.oid();
+    }
+
+    Table emptied() {
+      return new Table(sourceOid, targetOid, false, columns, cleared);
+    }
+
     Table with(Map<Integer, String> newColumns, Set<String> newCleared) {
       return new Table(sourceOid, targetOid, copied, newColumns, newCleared);
     }
@@ -88,6 +97,12 @@ public record SchemaRecord(
   public boolean ownsRows(Relation table) {
     Table known = tables.get(table.name());
     return known != null && known.copied() && known.targetOid() == table.oid();
+  }
+
+  /** Whether the job has written the rows of this table of the target. */
+  boolean ownsRows(Schema.Table table) {
+    Table known = tables.get(table.name());
+    return known != null && known.isCopy(table);
   }
 
   static String key(Definition definition) {

@@ -32,7 +32,16 @@ final class Statements {
 
   private record Undoing(String kept, String ending) {}
 
+  /** The names of a partition and of the table that it is attached to, as SQL spells them. */
+  record Attachment(String parent, String partition) {}
+
   private Statements() {}
+
+  /** Takes a definition of the kind TABLE ATTACH. */
+  static Attachment attachment(Definition definition) {
+    MatchResult found = find(ATTACHING, definition).orElseThrow();
+    return new Attachment(found.group(1), found.group(2));
+  }
 
   /** Empty if it goes only with something else. */
   static Optional<String> dropping(Definition definition) {
@@ -40,8 +49,9 @@ final class Statements {
       return Optional.of(definition.drop());
     }
     if (definition.is("TABLE ATTACH")) {
-      return find(ATTACHING, definition)
-          .map(found -> "ALTER TABLE " + found.group(1) + " DETACH PARTITION " + found.group(2));
+      Attachment attached = attachment(definition);
+      return Optional.of(
+          "ALTER TABLE " + attached.parent() + " DETACH PARTITION " + attached.partition());
     }
     return Optional.ofNullable(UNDOINGS.get(definition.kind()))
         .flatMap(

@@ -2,6 +2,7 @@ package io.pagekeel.internal.activities.tables.fullschema;
 
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.schema.ShortLocks;
+import io.pagekeel.internal.activities.tables.write.ForcedRowSecurity;
 import io.pagekeel.internal.activities.tables.write.TableDefinition;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.PagekeelException;
@@ -12,6 +13,7 @@ import io.pagekeel.internal.postgres.database.ServerErrors;
 import io.pagekeel.internal.postgres.database.Sql;
 import io.pagekeel.internal.postgres.database.SqlErrors;
 import io.pagekeel.internal.postgres.dump.SchemaReader;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,7 +45,7 @@ final class TargetSchema {
   final SourceSchema source;
   final SchemaRecord record;
   final TableLedger ledger;
-  private final Database database;
+  final Database database;
   private final Map<String, String> failures = new ConcurrentHashMap<>();
   private Definitions definitions;
   private String stored;
@@ -124,11 +126,23 @@ final class TargetSchema {
    * by a mirror without the full schema.
    */
   boolean isOwn(Definition present) {
-    return source.definitions.has(present)
-        || record.objects().containsKey(SchemaRecord.key(present))
+    if (source.definitions.has(present) || isOfUnreadableTable(present)) {
+      return source.definitions.has(present);
+    }
+    return record.objects().containsKey(SchemaRecord.key(present))
         || present.identity().contains(Renames.ASIDE)
         || (present.is("COMMENT")
             && present.create().endsWith(" IS " + Sql.literal(TableDefinition.OWN_COMMENT) + ";"));
+  }
+
+  /** The source's schema lacks such a table, although the source has it. */
+  private boolean isOfUnreadableTable(Definition present) {
+    List<String> unreadable = source.definitions.schema().unreadable();
+    return !unreadable.isEmpty()
+        && (present.is("TABLE")
+                ? List.of(definitions.table(present).name())
+                : definitions.tablesOf(present))
+            .stream().anyMatch(unreadable::contains);
   }
 
   /**
@@ -188,8 +202,32 @@ final class TargetSchema {
   }
 
   boolean hasRows(Schema.Table table) {
+    Sql anyRow = Sql.of("select from " + table.name() + " limit 1");
     return read(
-        connection -> Sql.of("select from " + table.name() + " limit 1").exists(connection));
+        connection ->
+            new ForcedRowSecurity(connection, List.of(table.name())).liftedFor(anyRow::exists));
+  }
+
+  /** The same action, past the policies of these tables. */
+  static TableLedger.Action onAllRowsOf(Collection<String> tables, TableLedger.Action action) {
+    return connection ->
+        new ForcedRowSecurity(connection, tables)
+            .liftedFor(
+                own -> {
+                  action.run(own);
+                  return true;
+                });
+  }
+
+  /** Runs statements past the policies, triggers and rules of the tables that they write. */
+  static TableLedger.Action writing(List<String> tables, String statements) {
+    return onAllRowsOf(
+        tables,
+        connection -> {
+          PausedTriggers paused = PausedTriggers.of(connection, tables, tables);
+          Sql.runScript(connection, statements);
+          paused.resume();
+        });
   }
 
   void saveRecord() {

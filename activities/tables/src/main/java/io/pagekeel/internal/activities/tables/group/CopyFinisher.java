@@ -3,11 +3,14 @@ package io.pagekeel.internal.activities.tables.group;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.Sets;
+import io.pagekeel.internal.activities.tables.fullschema.SchemaMigration;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.schema.EnumLabels;
 import io.pagekeel.internal.activities.tables.schema.EnumRebuild;
 import io.pagekeel.internal.activities.tables.schema.RewrittenTable;
 import io.pagekeel.internal.activities.tables.schema.ShortLocks;
+import io.pagekeel.internal.activities.tables.schema.StaleStatistics;
 import io.pagekeel.internal.contract.Cancellation;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.postgres.database.Sql;
@@ -20,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /**
  * Takes the steps that need a copy's new rows: it adds a key that the old ones did not fit, and
@@ -61,6 +65,26 @@ record CopyFinisher(TableGroupJob group, SyncPlan plan) {
           .filter(table -> table.change().enums().contains(wanted))
           .forEach(table -> noting.accept(table, note));
     }
+  }
+
+  /** Takes the copies that still have their former rows. */
+  SchemaMigration.Outcome replaceStatistics(Set<String> failed) {
+    StaleStatistics statistics = group.staleStatistics();
+    List<String> marked = statistics.marked();
+    if (marked.isEmpty()) {
+      return SchemaMigration.Outcome.NOTHING;
+    }
+    List<String> notes = new ArrayList<>();
+    List<String> left = new ArrayList<>();
+    for (String empty : statistics.analyze(Sets.difference(Set.copyOf(marked), failed), notes)) {
+      if (!statistics.removeByRetyping(empty)) {
+        left.add(empty);
+      }
+    }
+    statistics.markOnly(
+        Stream.concat(left.stream(), marked.stream().filter(failed::contains)).toList());
+    return new SchemaMigration.Outcome(
+        left.stream().map(StaleStatistics::difference).toList(), notes);
   }
 
   /** Returns what came of it. */

@@ -2,11 +2,13 @@ package io.pagekeel.internal.activities.tables.group;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimap;
+import com.google.common.collect.Sets;
 import io.pagekeel.internal.activities.engine.group.ChildJob;
 import io.pagekeel.internal.activities.tables.apply.ChangeApplier;
 import io.pagekeel.internal.activities.tables.apply.ForeignKeyGraph;
@@ -21,6 +23,7 @@ import io.pagekeel.internal.activities.tables.ledger.TableRecords;
 import io.pagekeel.internal.activities.tables.schema.CopyRecord;
 import io.pagekeel.internal.activities.tables.schema.ShortLocks;
 import io.pagekeel.internal.activities.tables.schema.SideBySide;
+import io.pagekeel.internal.activities.tables.write.ForcedRowSecurity;
 import io.pagekeel.internal.activities.tables.write.StagedTables;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.JobError;
@@ -55,6 +58,7 @@ final class CopyPublisher {
   private final Map<String, JobError> failures = new HashMap<>();
   private final Multimap<String, String> notes = LinkedHashMultimap.create();
   private final Set<String> disturbed = new HashSet<>();
+  private boolean keepsReadersOut;
 
   /**
    * Takes every table of the group by the name of its copy. Each has failed, or is staged up to the
@@ -163,12 +167,9 @@ final class CopyPublisher {
   private boolean publish(
       Connection connection, List<List<SyncedTable>> families, List<SyncedTable> changed)
       throws SQLException {
-    lock(connection, changed);
-    for (List<SyncedTable> family : families) {
-      if (family.stream().anyMatch(changed::contains)) {
-        applyOrFail(connection, family);
-      }
-    }
+    ForcedRowSecurity rowSecurity = group.rowSecurityOf(connection, withRelatives(changed));
+    keepsReadersOut = rowSecurity.applies();
+    rowSecurity.liftedFor(own -> applyAll(own, families, changed));
     List<SyncedTable> published =
         families.stream()
             .flatMap(List::stream)
@@ -192,6 +193,40 @@ final class CopyPublisher {
     ChangeCounts.store(connection, group.ledger().records(connection));
     PassTransactions.waitForDiskAtCommit(connection);
     return true;
+  }
+
+  private boolean applyAll(
+      Connection connection, List<List<SyncedTable>> families, List<SyncedTable> changed)
+      throws SQLException {
+    lock(connection, changed);
+    for (List<SyncedTable> family : families) {
+      if (family.stream().anyMatch(changed::contains)) {
+        applyOrFail(connection, family);
+      }
+    }
+    return true;
+  }
+
+  /** The names of these copies, and of the tables at the other ends of their foreign keys. */
+  private Set<String> withRelatives(List<SyncedTable> some) {
+    Set<String> copies = some.stream().map(SyncedTable::target).collect(toSet());
+    Set<String> names = new HashSet<>(copies);
+    for (ForeignKey key : plan.keys()) {
+      if (copies.contains(key.child()) || copies.contains(key.parent())) {
+        names.addAll(List.of(key.child(), key.parent()));
+      }
+    }
+    return names;
+  }
+
+  /** The copies, and the other tables whose rows a run says that it keeps. */
+  private Set<String> safeFromCascades() {
+    Set<String> names = new HashSet<>(tables.keySet());
+    plan.former().forEach(member -> names.add(member.target()));
+    if (plan.schema() != null) {
+      plan.keys().forEach(key -> names.add(key.child()));
+    }
+    return names;
   }
 
   /** It comes after the rows, because readers wait from here until the commit. */
@@ -262,7 +297,7 @@ final class CopyPublisher {
         throw new StaleStaging(List.of(table));
       }
       try {
-        publisher(table.target()).prepare(connection).ifPresent(changes::add);
+        publisher(table.target()).prepare(connection, keepsReadersOut).ifPresent(changes::add);
       } catch (PagekeelException e) {
         throw new TableFailure(table.target(), e);
       }
@@ -287,7 +322,7 @@ final class CopyPublisher {
               requireNonNull(result.tables().get(name)),
               result.disturbed().contains(name));
     }
-    disturbed.addAll(result.disturbed());
+    disturbed.addAll(Sets.intersection(result.disturbed(), tables.keySet()));
   }
 
   /**
@@ -298,14 +333,14 @@ final class CopyPublisher {
       Connection connection, List<SyncedTable> family, List<TableChanges> changes)
       throws SQLException {
     if (plan.schema() == null) {
-      return ChangeApplier.applyAll(connection, changes, tables.keySet());
+      return ChangeApplier.applyAll(connection, changes, safeFromCascades());
     }
     PausedTriggers paused =
         PausedTriggers.of(
             connection,
             changes.stream().map(table -> table.target().name()).toList(),
             family.stream().map(SyncedTable::target).toList());
-    ChangeApplier.Result result = ChangeApplier.applyAll(connection, changes, tables.keySet());
+    ChangeApplier.Result result = ChangeApplier.applyAll(connection, changes, safeFromCascades());
     paused.resume();
     return result;
   }

@@ -1,9 +1,12 @@
 package io.pagekeel.internal.activities.tables.group;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
+import io.pagekeel.internal.activities.tables.ledger.TableRecords;
+import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.NamePattern;
 import io.pagekeel.internal.contract.PagekeelException;
@@ -29,23 +32,26 @@ public final class Protections {
   private static final String KIND = "protections";
 
   private final TableLedger ledger;
+
+  /** The record has a ledger of its own, since a {@code sync} of other tables is another group. */
+  private final String ledgerName;
+
   private final SourceTables source;
   private final Map<Long, Protection> before;
   private final Set<RuleCoverage.WhereRule> formerWhereRules;
 
   /** Has the relations of which anything is kept back, by their oids. */
-  private record Stored(int version, String sourceDatabase, Map<Long, Protection> relations) {}
+  private record Stored(int version, Map<Long, Protection> relations) {}
 
   /** Another source database has other oids, so nothing is then remembered. */
-  Protections(TableLedger ledger, SourceTables source) {
-    this.ledger = ledger;
+  Protections(TableGroupJob group, SourceTables source) {
+    GroupSettings settings = group.settings();
+    String place = requireNonNullElse(settings.table(), requireNonNullElse(settings.schema(), ""));
+    this.ledger = group.ledger();
+    this.ledgerName = "*" + Digests.id(KIND, source.server().database(), place);
     this.source = source;
     this.before =
-        ledger
-            .record(KIND, Stored.class)
-            .filter(stored -> stored.sourceDatabase().equals(source.server().database()))
-            .map(Stored::relations)
-            .orElse(Map.of());
+        ledger.of(ledgerName).record(KIND, Stored.class).map(Stored::relations).orElse(Map.of());
     this.formerWhereRules =
         before.values().stream()
             .flatMap(protection -> protection.where().stream())
@@ -137,6 +143,16 @@ public final class Protections {
         "Add " + rule + ". To copy those values after all, remove that rule again after one run.");
   }
 
+  /** Whether a rule for the table is new or has changed, so that its copy may hold too much. */
+  boolean areNewFor(SourceTables.Table table) {
+    return relationsOf(table).stream()
+        .anyMatch(
+            relation -> {
+              Protection now = protectionOf(table, relation);
+              return now.hidesAnything() && !now.equals(before.get(relation.oid()));
+            });
+  }
+
   /** Call it before any row is read. A table that is stopped or not read keeps what it had. */
   void save(Connection connection) throws SQLException {
     Map<Long, Protection> now = new HashMap<>(before);
@@ -154,8 +170,12 @@ public final class Protections {
     now.values().removeIf(protection -> !protection.hidesAnything());
     if (!now.equals(before)) {
       ledger
-          .records(connection)
-          .set(KIND, new Stored(LedgerRecords.VERSION, source.server().database(), now));
+          .ofTables(connection)
+          .write(
+              KIND,
+              List.of(
+                  new TableRecords.Entry(
+                      ledgerName, new Stored(LedgerRecords.VERSION, now), null)));
     }
   }
 

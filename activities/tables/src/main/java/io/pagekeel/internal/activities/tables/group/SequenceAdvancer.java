@@ -54,7 +54,7 @@ record SequenceAdvancer(TableGroupJob group) {
     for (Link link : links) {
       if (copies.contains(link.table())) {
         group
-            .transact(connection -> advance(connection, link))
+            .transact(group.onAllRowsOf(link.table(), connection -> advance(connection, link)))
             .ifPresent(
                 note -> notes.computeIfAbsent(link.table(), unused -> new ArrayList<>()).add(note));
       }

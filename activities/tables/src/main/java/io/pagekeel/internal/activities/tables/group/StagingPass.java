@@ -110,12 +110,18 @@ record StagingPass(SyncedTable table, SourceSnapshot snapshot) {
           new NewTable(connection, table).addKey();
         }
       }
-      case KEYS, HASHES -> compareKeys(connection, delivered);
+      case KEYS, HASHES ->
+          table.progress.wanted =
+              table
+                  .group
+                  .onAllRowsOf(table.target(), own -> compareKeys(own, delivered))
+                  .run(connection);
       default -> {}
     }
   }
 
-  private void compareKeys(Connection connection, long sourceRows) throws SQLException {
+  /** Returns how many rows are wanted. */
+  private long compareKeys(Connection connection, long sourceRows) throws SQLException {
     TableProgress progress = table.progress;
     StagedCopy copy = new StagedCopy(connection, table, table.mapping(connection));
     boolean withHashes = progress.step == TableProgress.Step.HASHES;
@@ -125,7 +131,8 @@ record StagingPass(SyncedTable table, SourceSnapshot snapshot) {
       progress.base = table.fingerprint(connection, copy.mapping(), true);
     }
     progress.sourceRows = sourceRows;
-    progress.wanted = copy.compareKeys(withHashes);
+    long wanted = copy.compareKeys(withHashes);
     copy.createRowsTable(table.staged.pass());
+    return wanted;
   }
 }

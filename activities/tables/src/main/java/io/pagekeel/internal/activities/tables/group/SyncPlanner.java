@@ -94,7 +94,7 @@ final class SyncPlanner {
             .collect(
                 groupingBy(
                     TableStatus.Member::target, mapping(TableStatus.Member::table, toList())));
-    Protections protections = new Protections(group.ledger(), source);
+    Protections protections = new Protections(group, source);
     TableSyncPlanner outliner =
         new TableSyncPlanner(
             group,
@@ -132,7 +132,7 @@ final class SyncPlanner {
     return new SyncPlan(
         tables,
         keys,
-        former(sourcesByTarget.keySet()),
+        fullSchema == null ? former(sourcesByTarget.keySet()) : List.of(),
         notes,
         source.server().database(),
         protections,

@@ -3,6 +3,7 @@ package io.pagekeel.internal.activities.tables.group;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.Sets;
 import io.pagekeel.internal.activities.engine.group.ChildJob;
 import io.pagekeel.internal.activities.engine.job.RunSnapshots;
 import io.pagekeel.internal.activities.engine.ledger.GroupRecord;
@@ -300,17 +301,19 @@ final class SyncStep {
       Set<String> published,
       Map<String, List<String>> tableNotes) {
     SequenceAdvancer sequences = new SequenceAdvancer(group);
+    Set<String> failed = Sets.difference(tables.byTarget().keySet(), published);
     SourceSchema schema = plan.schema();
     if (schema == null) {
       new CopyFinisher(group, plan).finish(published, tableNotes);
       sequences.advance(published, tableNotes);
-      return SchemaMigration.Outcome.NOTHING;
+      return new CopyFinisher(group, plan).replaceStatistics(failed);
     }
     // Building the indexes may take long, and the source need not hold back vacuum for that.
     snapshots.release(current);
     return group
         .schemaMigration(schema)
-        .afterRows(group.source().sequences(), () -> sequences.advance(published, tableNotes));
+        .afterRows(
+            failed, group.source().sequences(), () -> sequences.advance(published, tableNotes));
   }
 
   private void store(SyncPlan plan, JobStatus status) {

@@ -169,7 +169,9 @@ final class SyncedTable {
   }
 
   <T> T read(TableLedger.Work<T> work) {
-    return group.database().transact(SESSION, tx -> work.run(tx.connection()));
+    return group
+        .database()
+        .transact(SESSION, tx -> group.onAllRowsOf(target(), work).run(tx.connection()));
   }
 
   /**

@@ -19,7 +19,9 @@ import io.pagekeel.internal.activities.tables.ledger.AdvisoryRunLock;
 import io.pagekeel.internal.activities.tables.ledger.DifferenceStore;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.reconcile.Reconciler;
+import io.pagekeel.internal.activities.tables.schema.StaleStatistics;
 import io.pagekeel.internal.activities.tables.write.AlteringTriggers;
+import io.pagekeel.internal.activities.tables.write.ForcedRowSecurity;
 import io.pagekeel.internal.activities.tables.write.TargetTable;
 import io.pagekeel.internal.activities.tables.write.WritePolicy;
 import io.pagekeel.internal.contract.Digests;
@@ -38,7 +40,9 @@ import io.pagekeel.internal.workflows.StartRequest;
 import io.pagekeel.internal.workflows.TableMethod;
 import io.pagekeel.internal.workflows.TableStatus;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -142,6 +146,10 @@ public final class TableGroupJob implements ParentJob {
     return plan.schema() == null ? plan.statements() : schemaMigration(plan.schema()).statements();
   }
 
+  StaleStatistics staleStatistics() {
+    return new StaleStatistics(database, ledger);
+  }
+
   SchemaMigration schemaMigration(SourceSchema schema) {
     return new SchemaMigration(schema, database, ledger, SchemaReader.readWithGrants(database));
   }
@@ -161,7 +169,16 @@ public final class TableGroupJob implements ParentJob {
             ? new FullSchemaPlanner(this, opening.start()).migrate()
             : outline(opening.start());
     ledger.headOrCreate();
-    run(connection -> plan.protections().save(connection));
+    List<String> newlyProtected =
+        plan.tables().stream()
+            .filter(table -> plan.protections().areNewFor(table.source()))
+            .map(TableSyncPlan::target)
+            .toList();
+    run(
+        connection -> {
+          plan.protections().save(connection);
+          staleStatistics().mark(connection, newlyProtected);
+        });
     SyncPlan prepared = new CopyPreparer(this, plan).prepare();
     planOfRun.put(opening.run(), prepared);
     return prepared;
@@ -275,6 +292,19 @@ public final class TableGroupJob implements ParentJob {
 
   <T> T transact(TableLedger.Work<T> work) {
     return database.transact(TableLedger.UNHURRIED, tx -> work.run(tx.connection()));
+  }
+
+  /**
+   * With the full schema, the policies of the copies are the application's, and not for the job.
+   */
+  ForcedRowSecurity rowSecurityOf(Connection connection, Collection<String> copies)
+      throws SQLException {
+    return new ForcedRowSecurity(connection, settings.fullSchema() ? copies : List.of());
+  }
+
+  /** The same work, past the policies that the job has given this copy. */
+  <T> TableLedger.Work<T> onAllRowsOf(String copy, TableLedger.Work<T> work) {
+    return connection -> rowSecurityOf(connection, List.of(copy)).liftedFor(work);
   }
 
   void run(TableLedger.Action action) {

@@ -55,8 +55,14 @@ final class TablePublisher {
     this.othersHaveRows = othersHaveRows;
   }
 
-  /** Empty for a new table, which needs no more than to be moved into its place. */
-  Optional<TableChanges> prepare(Connection connection) throws SQLException {
+  /**
+   * Empty for a new table, which needs no more than to be moved into its place.
+   *
+   * @param keepsReadersOut whether this transaction's locks would stall another that reads the
+   *     copies
+   */
+  Optional<TableChanges> prepare(Connection connection, boolean keepsReadersOut)
+      throws SQLException {
     TableProgress progress = table.progress;
     if (table.isNew()) {
       new NewTable(connection, table).moveIntoPlace();
@@ -67,7 +73,10 @@ final class TablePublisher {
     }
     // This transaction's snapshot may be older than its lock, and then hides a trigger that was
     // added meanwhile.
-    TableMapping mapping = table.read(table::mapping).reachingItsTypes(connection);
+    TableMapping mapping =
+        keepsReadersOut
+            ? table.mapping(connection)
+            : table.read(table::mapping).reachingItsTypes(connection);
     target = mapping;
     CopyFingerprint base = progress.holdsAllRows || progress.byStamps ? null : progress.base;
     if (base != null && !base.isUnchangedIn(table.fingerprint(connection, mapping, true))) {

@@ -109,7 +109,8 @@ final class TableSyncPlanner {
           null);
     }
     try {
-      return group.transact(connection -> outline(connection, table, member));
+      return group.transact(
+          group.onAllRowsOf(member.target(), connection -> outline(connection, table, member)));
     } catch (PagekeelException e) {
       if (!ChildJob.concernsOneChild(e)) {
         throw e;

@@ -245,7 +245,10 @@ public final class TableSink implements Sink {
               long delivered = totals.rows() - held.heldBy(pass.id());
               writer.triggerDeletes().refuseLoss(delivered);
               if (!pass.buildsOnWatermark() && pass.layout().masks() != null) {
-                UnmaskedRows.refuse(connection, target(connection, pass));
+                TableMapping masked = target(connection, pass);
+                UnmaskedRows.refuse(connection, masked);
+                // Its statistics may quote values from before a mask.
+                Sql.of("analyze " + masked.name()).run(connection);
               }
               TargetSample.Tally own =
                   writer

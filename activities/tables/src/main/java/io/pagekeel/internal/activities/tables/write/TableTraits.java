@@ -74,20 +74,20 @@ public record TableTraits(
   private static final String INDEXES =
       """
       select array_agg(coalesce(a.attname::text, '') order by k.n), i.indisunique, i.indimmediate,
-        bool_and(k.coll = a.attcollation and o.opcdefault)
+        bool_and(k.coll = a.attcollation and o.opcdefault and m.amname = 'btree')
       from pg_index i
       cross join unnest(i.indkey::int2[], i.indcollation::oid[], i.indclass::oid[])
         with ordinality k(attnum, coll, class, n)
       left join pg_attribute a on a.attrelid = i.indrelid and a.attnum = k.attnum
       join pg_opclass o on o.oid = k.class
-      join pg_class c on c.oid = i.indexrelid join pg_am m on m.oid = c.relam and m.amname = 'btree'
+      join pg_class c on c.oid = i.indexrelid join pg_am m on m.oid = c.relam and (m.amname = 'btree' or i.indisunique)
       where i.indrelid = ?::oid and i.indisvalid and i.indpred is null and k.n <= i.indnkeyatts
       group by i.indexrelid, i.indisunique, i.indimmediate
       order by count(*), i.indexrelid
       """;
 
   /**
-   * A B-tree over the whole table.
+   * A B-tree over the whole table, or the index of a key that is WITHOUT OVERLAPS.
    *
    * @param columns an expression has an empty name
    * @param immediate false if it is deferrable

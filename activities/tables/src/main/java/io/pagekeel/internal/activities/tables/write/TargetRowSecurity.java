@@ -37,6 +37,6 @@ public final class TargetRowSecurity {
             + " may hide rows from this role, so the job could neither find nor delete them",
         "Connect as a role with BYPASSRLS, or as the table's owner if it does not force row"
             + " security. If the rows that the policies show are all that the job should touch, set"
-            + " \"row_security: accept\" under \"to\" (--accept-row-security).");
+            + " \"row_security: accept\" under \"to\" in a job's configuration.");
   }
 }

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.BeforeEach;
  * A mirror of the {@link Application} with its full schema, by a role that only owns the target.
  */
 abstract class FullSchemaScenario extends GroupScenario {
-  private String owner;
+  String owner;
 
   @BeforeEach
   void application() {

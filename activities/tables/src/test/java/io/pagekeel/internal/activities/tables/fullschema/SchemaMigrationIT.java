@@ -69,6 +69,8 @@ class SchemaMigrationIT extends FullSchemaScenario {
             + " spenders as select id from users",
         "alter table users alter password_hash type int using id; alter table users alter nick type"
             + " varchar(9) collate \"C\"",
+        "alter table orders alter doubled drop expression; update orders set doubled = 1 where"
+            + " total > 60",
         "alter type mood add value 'glad' before 'busy'",
         "alter type mood rename value 'calm' to 'quiet'",
         "alter type mood rename to old; create type mood as enum ('busy', 'new'); drop index"
