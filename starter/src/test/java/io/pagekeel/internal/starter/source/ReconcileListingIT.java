@@ -459,6 +459,15 @@ class ReconcileListingIT extends BillingScenario {
   }
 
   @Test
+  void moreDifferencesThanOneBatchAllHaveTheirValues() {
+    db.execute("insert into invoices select 'gone_' || n, n from generate_series(1, 2500) n");
+    job(http(), COLUMNS, ", repair: true, max_delete: 100%");
+    assertThat(run()).hasSize(2500).allMatch(line -> line.matches("extra gone_\\d+ repaired"));
+    assertThat(lines(REPORT)).allMatch(line -> line.at("/values/amount/target").isTextual());
+    assertThat(db.rows("invoices")).hasSize(25);
+  }
+
+  @Test
   void columnsMayHaveTheNamesThatTheComparisonUses() {
     db.execute(
         "alter table invoices rename billing_id to key",

@@ -112,10 +112,15 @@ public final class JobRecords {
 
   /** The job has at most one record of each kind. */
   public <T> Optional<T> read(String kind, Class<T> type) throws SQLException {
-    return parser.first(
-        connection,
-        Sql.of("select mark from pagekeel_ledger.marks where job = ? and kind = ?", id, kind),
-        type);
+    return parser.first(connection, selecting(kind), type);
+  }
+
+  Optional<String> text(String kind) throws SQLException {
+    return selecting(kind).first(connection, row -> row.getString(1));
+  }
+
+  private Sql selecting(String kind) {
+    return Sql.of("select mark from pagekeel_ledger.marks where job = ? and kind = ?", id, kind);
   }
 
   /**

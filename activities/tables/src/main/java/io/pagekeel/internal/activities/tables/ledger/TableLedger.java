@@ -210,6 +210,11 @@ public final class TableLedger implements Ledger {
   @Override
   public void setRecord(String kind, @Nullable Object record) {
     String id = id();
+    // Every step removes the last error, which is seldom there. Looking takes one round trip, and a
+    // transaction seven.
+    if (record == null && read(connection -> job(connection, id).text(kind)).isEmpty()) {
+      return;
+    }
     run(
         Database.Session.PLAIN,
         connection -> {

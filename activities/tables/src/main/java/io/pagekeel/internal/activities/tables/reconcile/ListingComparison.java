@@ -122,11 +122,17 @@ record ListingComparison(
             wereAskedFor
                 ? "id is not null and array[id] not in (select key from " + staged.wanted() + ")"
                 : "false");
-    Sql.format(
-            "create temporary table %s on commit drop as select key, copies, in_source, in_target,"
-                + " columns, is_recent or %s as is_unsettled from (%s) d",
-            FOUND, isUnasked, differing(asked.writtenSince()))
-        .run(connection);
+    long keys =
+        Sql.format(
+                "create temporary table %s on commit drop as select key, copies, in_source,"
+                    + " in_target, columns, is_recent or %s as is_unsettled from (%s) d",
+                FOUND, isUnasked, differing(asked.writtenSince()))
+            .run(connection);
+    if (keys > DIFFERENCES_AT_ONCE) {
+      // Otherwise each batch of differences would scan every item.
+      Sql.format("create index on %s (%s)", staged.rows(), Sql.identifiers(target.layout().key()))
+          .run(connection);
+    }
     findings.clear();
     DifferingValues values = new DifferingValues(target, staged.rows(), true);
     Sql.of("table " + FOUND)
