@@ -98,6 +98,7 @@ public record Schema(
    * @param required whether it refuses NULL
    * @param hasDefault whether it gets a value that an INSERT does not give
    * @param inherited whether it changes with a parent's column
+   * @param notNullConstraint its name; empty if it has none, and before PostgreSQL 18
    */
   public record Column(
       int number,
@@ -107,5 +108,6 @@ public record Schema(
       String generated,
       boolean required,
       boolean hasDefault,
-      boolean inherited) {}
+      boolean inherited,
+      String notNullConstraint) {}
 }

@@ -88,7 +88,9 @@ public final class TableProperties {
         case when attcollation <> typcollation then 'COLLATE ' || attcollation::regcollation else '' end,
         case attgenerated when '' then '' else format('GENERATED ALWAYS AS (%s) %s', pg_get_expr(adbin, adrelid),
           case attgenerated when 's' then 'STORED' else 'VIRTUAL' end) end,
-        attnotnull or typnotnull, atthasdef or attidentity <> '' or typdefault is not null, attinhcount > 0
+        attnotnull or typnotnull, atthasdef or attidentity <> '' or typdefault is not null, attinhcount > 0,
+             coalesce((select min(conname::text) from pg_constraint
+                       where conrelid = c.oid and contype = 'n' and conkey = array[attnum]), '')
       from pg_class c
       left join (pg_attribute join pg_type y on y.oid = atttypid) on attrelid = c.oid and attnum > 0 and not attisdropped
       left join pg_attrdef on adrelid = attrelid and adnum = attnum
@@ -161,7 +163,8 @@ public final class TableProperties {
                             row.getString(8),
                             row.getBoolean(9),
                             row.getBoolean(10),
-                            row.getBoolean(11)));
+                            row.getBoolean(11),
+                            row.getString(12)));
               }
             });
     return List.copyOf(found.values());

@@ -98,6 +98,7 @@ public final class SchemaMigration {
     new Removals(target).runSparingPartitions();
     new Creations(target, definition -> !target.source.holdsCopiedRows(definition)).run();
     new KnownTables(target).run();
+    new NotNullNames(target).run();
     List<String> keptRows = new LeftOutTables(target).empty();
     List<String> unfilled = MaterializedViews.refresh(target);
     Outcome statistics = new StatisticsReplacement(target).run(failed);
