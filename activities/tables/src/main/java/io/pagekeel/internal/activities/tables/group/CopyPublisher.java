@@ -219,14 +219,22 @@ final class CopyPublisher {
     return names;
   }
 
-  /** The copies, and the other tables whose rows a run says that it keeps. */
-  private Set<String> safeFromCascades() {
-    Set<String> names = new HashSet<>(tables.keySet());
-    plan.former().forEach(member -> names.add(member.target()));
-    if (plan.schema() != null) {
-      plan.keys().forEach(key -> names.add(key.child()));
+  /**
+   * The tables into which no delete may cascade: the copies, also those of tables that have left
+   * the group, and with the full schema every other table.
+   */
+  private Set<String> safeFromCascades(Connection connection) throws SQLException {
+    Set<String> others =
+        plan.keys().stream()
+            .filter(key -> key.cascades() && !tables.containsKey(key.child()))
+            .map(ForeignKey::child)
+            .collect(toSet());
+    if (others.isEmpty() || plan.schema() != null) {
+      return Sets.union(tables.keySet(), others);
     }
-    return names;
+    return Sets.union(
+        tables.keySet(),
+        group.ledger().ofTables(connection).read(CopyRecord.KIND, CopyRecord.class).keySet());
   }
 
   /** It comes after the rows, because readers wait from here until the commit. */
@@ -333,14 +341,15 @@ final class CopyPublisher {
       Connection connection, List<SyncedTable> family, List<TableChanges> changes)
       throws SQLException {
     if (plan.schema() == null) {
-      return ChangeApplier.applyAll(connection, changes, safeFromCascades());
+      return ChangeApplier.applyAll(connection, changes, safeFromCascades(connection));
     }
     PausedTriggers paused =
         PausedTriggers.of(
             connection,
             changes.stream().map(table -> table.target().name()).toList(),
             family.stream().map(SyncedTable::target).toList());
-    ChangeApplier.Result result = ChangeApplier.applyAll(connection, changes, safeFromCascades());
+    ChangeApplier.Result result =
+        ChangeApplier.applyAll(connection, changes, safeFromCascades(connection));
     paused.resume();
     return result;
   }
