@@ -433,6 +433,29 @@ class ListingParametersIT extends BillingScenario {
   }
 
   @Test
+  void aDatasetsReportIsReadByTheRunWithItsSpellingOfTheArguments() {
+    db.execute("create table copy (like invoices including all)");
+    user.configure(
+        user.otherSections
+            + """
+            datasets:
+              invoices: {table: invoices, tenant_column: tenant, clients: [acme], filters: {start: {column: day, op: ">="}}}
+            jobs:
+              job: {from: {dataset: invoices, client: caller}, parameters: [start], to: {table: copy}, mode: reconcile}
+              push: {from: {report: job, client: caller}, parameters: [start], after: job, to: {file: "out/{tenant}/{start}.jsonl"}}
+            """);
+    completed(run("acme", Map.of("start", "2026-02-01")));
+
+    JobId push = identify("push", "acme", Map.of("start", "20260201"));
+    completed(user.runDirectly(push.text(), StartRequest.PLAIN));
+
+    assertThat(Exports.ids(user.file("out/acme/2026-02-01.jsonl"))).containsExactly("a4", "a5");
+    assertFails(
+        ErrorCode.INVALID_ARGUMENT,
+        () -> identify("push", "globex", Map.of("start", "2026-02-01")));
+  }
+
+  @Test
   void aReportOfOneTenantOverwritesNoTable() {
     withFollower("table: corrections");
     assertFails(ErrorCode.INVALID_CONFIGURATION, () -> user.config().jobs().spec("push"))
