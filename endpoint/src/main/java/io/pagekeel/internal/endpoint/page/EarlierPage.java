@@ -1,5 +1,7 @@
 package io.pagekeel.internal.endpoint.page;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pagekeel.internal.contract.Evidence;
 import io.pagekeel.internal.contract.Key;
 import io.pagekeel.internal.contract.SnapshotFacts;
@@ -8,6 +10,7 @@ import io.pagekeel.internal.endpoint.cursor.PageBounds;
 import io.pagekeel.internal.endpoint.dataset.ChangeCounter;
 import io.pagekeel.internal.endpoint.dataset.Selection;
 import io.pagekeel.internal.endpoint.keys.KeyRing;
+import io.pagekeel.internal.postgres.database.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -21,19 +24,47 @@ import org.jspecify.annotations.Nullable;
 record EarlierPage(Evidence evidence, SnapshotFacts snapshot) {
 
   /** Empty unless the request names one, which is of the same range of the same listing. */
-  static Optional<EarlierPage> of(PageRequest request, OpenedRequest opened, KeyRing keys) {
+  static Optional<EarlierPage> of(
+      PageRequest request,
+      OpenedRequest opened,
+      Selection selection,
+      KeyRing keys,
+      Connection connection)
+      throws SQLException {
     if (request.earlier() == null) {
       return Optional.empty();
     }
     Evidence evidence = keys.verifier().page(request.earlier());
+    SnapshotFacts snapshot = evidence.instant();
     boolean isComparable =
         evidence.scope().equals(opened.scopeHash())
             && opened.sourcePin().equals(evidence.sourcePin())
-            && evidence.format() == request.format().rows()
-            && Objects.equals(evidence.until(), opened.bounds().until());
-    return isComparable && evidence.instant() != null
-        ? Optional.of(new EarlierPage(evidence, evidence.instant()))
+            && evidence.format() == request.format().rows();
+    if (snapshot == null || !isComparable) {
+      return Optional.empty();
+    }
+    EarlierPage page = new EarlierPage(evidence, snapshot);
+    KeyEncryption encryption = new KeyEncryption(keys, selection.dataset());
+    return page.endsWithin(opened.bounds().until(), selection, encryption, connection)
+        ? Optional.of(page)
         : Optional.empty();
+  }
+
+  /** The last page of a range that has grown does not count, so that the new rows fill it up. */
+  private boolean endsWithin(
+      @Nullable Key until, Selection selection, KeyEncryption encryption, Connection connection)
+      throws SQLException {
+    if (Objects.equals(evidence.until(), until)) {
+      return true;
+    }
+    if (until == null || !evidence.hasMore()) {
+      return false;
+    }
+    Sql firstPastTheRange =
+        selection
+            .sql()
+            .nthKey(encryption.reveal(until), encryption.reveal(requireNonNull(end())), 1);
+    return selection.key(connection, firstPastTheRange).isEmpty();
   }
 
   boolean beginsAt(PageBounds bounds) {

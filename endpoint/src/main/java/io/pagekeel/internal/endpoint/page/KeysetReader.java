@@ -82,7 +82,7 @@ final class KeysetReader implements PageReader {
       Connection connection,
       boolean singly)
       throws SQLException {
-    Optional<EarlierPage> found = EarlierPage.of(request, opened, keys);
+    Optional<EarlierPage> found = EarlierPage.of(request, opened, selection, keys, connection);
     if (found.isPresent()) {
       EarlierPage earlier = found.get();
       boolean linesUp = earlier.beginsAt(opened.bounds());

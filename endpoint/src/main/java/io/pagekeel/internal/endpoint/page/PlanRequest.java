@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param since the source at the watermark from which an incremental pass would read
  * @param earlier the plan of a pass whose ranges this one should have too
+ * @param extendsLastRange whether the rows past that plan's bound join its last range
  */
 public record PlanRequest(
     Query query,
@@ -32,7 +33,8 @@ public record PlanRequest(
     int pageSize,
     int minRangeRows,
     @Nullable SourceBaseline since,
-    @Nullable Signed earlier) {
+    @Nullable Signed earlier,
+    boolean extendsLastRange) {
   static final int MAX_RANGES = 256;
   private static final int RANGES_PER_LANE = 4;
 

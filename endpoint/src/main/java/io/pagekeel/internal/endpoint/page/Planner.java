@@ -44,7 +44,7 @@ final class Planner {
             .map(keys.verifier()::plan)
             .filter(plan -> linesUp(plan, selection));
     if (earlier.isPresent()) {
-      List<@Nullable Key> ends = extendedEnds(earlier.get(), selection, keys, connection);
+      List<@Nullable Key> ends = extendedEnds(earlier.get(), request, selection, keys, connection);
       return request.answer(selection, ends, null, tx.asOf(), estimate, baseline);
     }
     boolean bounded = selection.scope().consistency() == Consistency.BOUNDED;
@@ -79,17 +79,25 @@ final class Planner {
         && !earlier.ranges().isEmpty();
   }
 
-  /** Where the plan's ranges end, and one more for any rows that now lie past its bound. */
+  /**
+   * Where the plan's ranges end, with a later or a further end for any rows that now lie past its
+   * bound.
+   */
   private static List<@Nullable Key> extendedEnds(
-      Plan earlier, Selection selection, KeyRing keys, Connection connection) throws SQLException {
+      Plan earlier, PlanRequest request, Selection selection, KeyRing keys, Connection connection)
+      throws SQLException {
     KeyEncryption encryption = new KeyEncryption(keys, selection.dataset());
     List<@Nullable Key> ends = new ArrayList<>();
     earlier.ranges().forEach(range -> ends.add(range.until()));
     Key bound = encryption.reveal(requireNonNull(ends.get(ends.size() - 1)));
-    if (selection.key(connection, selection.sql().nthKey(bound, null, 1)).isPresent()) {
-      ends.add(
-          encryption.conceal(selection.key(connection, selection.sql().lastKey()).orElseThrow()));
+    if (selection.key(connection, selection.sql().nthKey(bound, null, 1)).isEmpty()) {
+      return ends;
     }
+    if (request.extendsLastRange() || ends.size() >= PlanRequest.MAX_RANGES) {
+      ends.remove(ends.size() - 1);
+    }
+    ends.add(
+        encryption.conceal(selection.key(connection, selection.sql().lastKey()).orElseThrow()));
     return ends;
   }
 

@@ -289,7 +289,8 @@ final class BulkCall {
                 requireNonNullElse(plan.pageSize(), 1),
                 requireNonNullElse(plan.minRangeRows(), 1),
                 plan.since(),
-                plan.earlier()));
+                plan.earlier(),
+                plan.extendsLastRange()));
     return ToolResult.signed(signed.plan(), signed.statement(), ByteBuffer.allocate(0), false);
   }
 

@@ -57,6 +57,8 @@ public sealed interface BulkArguments {
    * @param since the source at the watermark from which an incremental pass would read
    * @param earlier the plan of a pass whose ranges this one should have too, so that their pages
    *     line up
+   * @param extendsLastRange whether the rows past that plan's bound join its last range, in place
+   *     of getting a new one
    */
   record PlanPass(
       String pass,
@@ -67,7 +69,8 @@ public sealed interface BulkArguments {
       @Nullable Integer pageSize,
       @Nullable Integer minRangeRows,
       @Nullable SourceBaseline since,
-      @Nullable Signed earlier)
+      @Nullable Signed earlier,
+      boolean extendsLastRange)
       implements BulkArguments {}
 
   /**

@@ -12,6 +12,7 @@ import io.pagekeel.internal.activities.engine.job.SingleJob;
 import io.pagekeel.internal.activities.engine.repair.ReportReaders;
 import io.pagekeel.internal.activities.engine.run.JobTemplate;
 import io.pagekeel.internal.activities.engine.run.RunIndex;
+import io.pagekeel.internal.activities.engine.sink.DeleteLimit;
 import io.pagekeel.internal.activities.engine.sink.RejectPolicy;
 import io.pagekeel.internal.activities.engine.sink.Sink;
 import io.pagekeel.internal.activities.engine.source.BarrierPoll;
@@ -19,12 +20,12 @@ import io.pagekeel.internal.activities.engine.source.ReadSettings;
 import io.pagekeel.internal.activities.engine.source.Source;
 import io.pagekeel.internal.activities.files.export.ExportFile;
 import io.pagekeel.internal.activities.files.export.FileGroupJob;
+import io.pagekeel.internal.activities.files.export.GroupFiles;
 import io.pagekeel.internal.activities.tables.group.GroupSettings;
 import io.pagekeel.internal.activities.tables.group.TableGroupJob;
 import io.pagekeel.internal.activities.tables.reconcile.ListingReconciler;
 import io.pagekeel.internal.activities.tables.reconcile.ReconcileSettings;
 import io.pagekeel.internal.activities.tables.reconcile.Reconciler;
-import io.pagekeel.internal.activities.tables.write.DeleteLimit;
 import io.pagekeel.internal.activities.tables.write.TargetTable;
 import io.pagekeel.internal.activities.tables.write.WritePolicy;
 import io.pagekeel.internal.postgres.database.Database;
@@ -184,8 +185,7 @@ public interface Mode {
       return new FileGroupJob(
           job.id(),
           dataset.open(resources),
-          file,
-          home,
+          new GroupFiles(file, home, incremental),
           incremental,
           job.readSettings(),
           job.definition());

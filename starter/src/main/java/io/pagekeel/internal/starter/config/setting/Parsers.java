@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonPointer;
-import io.pagekeel.internal.activities.tables.write.DeleteLimit;
+import io.pagekeel.internal.activities.engine.sink.DeleteLimit;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.IsoTime;
 import io.pagekeel.internal.contract.NamePattern;

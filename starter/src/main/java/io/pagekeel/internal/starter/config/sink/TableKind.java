@@ -1,11 +1,11 @@
 package io.pagekeel.internal.starter.config.sink;
 
+import io.pagekeel.internal.activities.engine.sink.DeleteLimit;
+import io.pagekeel.internal.activities.engine.sink.DeleteLimits;
 import io.pagekeel.internal.activities.engine.sink.RejectPolicy;
 import io.pagekeel.internal.activities.engine.sink.Sink;
 import io.pagekeel.internal.activities.tables.group.GroupSettings;
 import io.pagekeel.internal.activities.tables.sink.TableSink;
-import io.pagekeel.internal.activities.tables.write.DeleteLimit;
-import io.pagekeel.internal.activities.tables.write.DeleteLimits;
 import io.pagekeel.internal.activities.tables.write.TargetTable;
 import io.pagekeel.internal.activities.tables.write.WriteMode;
 import io.pagekeel.internal.activities.tables.write.WritePolicy;

@@ -101,9 +101,8 @@ public record DatasetSource(
   }
 
   @Override
-  public SignedPlan planClosing(
-      String pass, PageFormat format, ReadSettings pace, SignedPlan earlier) {
-    return plan(pass, format, pace, earlier.plan().reading(), null, earlier.statement());
+  public SignedPlan planAfter(String pass, PageFormat format, ReadSettings pace, OpenPass earlier) {
+    return plan(pass, format, pace, earlier.plan().reading(), null, earlier);
   }
 
   private SignedPlan plan(
@@ -112,7 +111,7 @@ public record DatasetSource(
       ReadSettings pace,
       ReadMode reading,
       @Nullable SourceBaseline since,
-      @Nullable Signed earlier) {
+      @Nullable OpenPass earlier) {
     BulkArguments.PlanPass arguments =
         new BulkArguments.PlanPass(
             pass,
@@ -123,7 +122,8 @@ public record DatasetSource(
             pace.pageSize(),
             pace.minRangeRows(),
             since,
-            earlier);
+            earlier == null ? null : earlier.stored().statement(),
+            earlier != null && earlier.growsItsLastRange());
     Signed statement =
         calls().call(BulkTools.PLAN, request(reading), arguments, pass, PLAN_TIMEOUT).signed();
     Plan plan = trust.plan(statement);

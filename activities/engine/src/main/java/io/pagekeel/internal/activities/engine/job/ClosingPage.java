@@ -37,7 +37,7 @@ record ClosingPage(OpenPass pass, Position at, OpenPass earlier, Receipt stored)
         && earlier.scope().equals(closing.scope())
         && Objects.equals(earlier.parquet(), closing.parquet())
         && range < earlier.ranges().size()
-        && earlier.ranges().get(range).equals(closing.ranges().get(range));
+        && Objects.equals(earlier.ranges().get(range).after(), closing.ranges().get(range).after());
   }
 
   /** Reads the page, with a receipt that says where the next one begins. */

@@ -139,6 +139,21 @@ public final class JobSteps {
     }
   }
 
+  /** Gets a pass that has every page ready to be finished, unless it is finished. */
+  public static void stage(SingleJob job, PassRef ref) {
+    if (head(job, ref).finishedAs(ref.id()).isPresent()) {
+      return;
+    }
+    OpenPass pass = openPass(job, ref);
+    try {
+      job.consumer().stage(pass, job.source().trust());
+    } catch (PagekeelException e) {
+      if (head(job, ref).finishedAs(ref.id()).isEmpty()) {
+        throw asDamage(outdatedOr(job, pass, e));
+      }
+    }
+  }
+
   public static PassResult finish(SingleJob job, PassRef ref) {
     try {
       publish(job, openPass(job, ref));

@@ -85,11 +85,8 @@ final class PassOpener {
     }
     SignedPlan signed =
         job.source()
-            .planClosing(
-                Digests.randomHex(16),
-                job.consumer().formatOfNewPass(),
-                job.pace(),
-                new SignedPlan(complete.stored().statement(), complete.plan()));
+            .planAfter(
+                Digests.randomHex(16), job.consumer().formatOfNewPass(), job.pace(), complete);
     try {
       job.consumer().checkPlan(signed.plan());
       PageConsumer.Target target = prepare(signed.plan().definition());
@@ -155,9 +152,7 @@ final class PassOpener {
    * which has every page, takes its place.
    */
   private OpenPass toResume(OpenPass unfinished) {
-    if (job.source().isUnderSnapshot()
-        || unfinished.stored().earlier() == null
-        || unfinished.isComplete()) {
+    if (job.source().isUnderSnapshot() || !unfinished.isClosing() || unfinished.isComplete()) {
       return unfinished;
     }
     return unfinished.earlier().orElseThrow();
@@ -206,14 +201,13 @@ final class PassOpener {
     discarded.flatMap(job.consumer()::discarding).ifPresent(notes::add);
     boolean onWatermark = reading.changedFrom() != null;
     SourceBaseline since = onWatermark ? requireNonNull(seen.finished()).baseline() : null;
+    Optional<OpenPass> last = lastPublished();
+    String id = Digests.randomHex(16);
+    PageFormat format = job.consumer().formatOfNewPass();
     SignedPlan signed =
-        job.source()
-            .plan(
-                Digests.randomHex(16),
-                job.consumer().formatOfNewPass(),
-                job.pace(),
-                reading,
-                since);
+        last.isPresent()
+            ? job.source().planAfter(id, format, job.pace(), last.get())
+            : job.source().plan(id, format, job.pace(), reading, since);
     Plan plan = signed.plan();
     try {
       job.consumer().checkPlan(plan);
@@ -229,10 +223,34 @@ final class PassOpener {
       ledger.open(
           seen,
           onWatermark ? next : next.withoutLineage(),
-          stored(signed, target, reasons, startedAt.toString(), null));
+          stored(
+              signed, target, reasons, startedAt.toString(), last.map(OpenPass::id).orElse(null)));
     } finally {
       discarded.ifPresent(pass -> releaseUnlessOpen(pass.plan()));
       releaseUnlessOpen(plan);
+    }
+  }
+
+  /**
+   * The pass whose pages a new one need not read again if they are unchanged. The source goes by
+   * its own signatures.
+   */
+  private Optional<OpenPass> lastPublished() {
+    if (!job.source().isUnderSnapshot()) {
+      return Optional.empty();
+    }
+    Optional<OpenPass> last = job.consumer().lastPublished();
+    try {
+      last.ifPresent(pass -> job.source().trust().plan(pass.stored().statement()));
+      return last;
+    } catch (PagekeelException e) {
+      if (e.code() != ErrorCode.UNTRUSTED_KEY) {
+        throw e;
+      }
+      notes.add(
+          "every row is read again, because the last pass was signed by a key that is no longer"
+              + " here");
+      return Optional.empty();
     }
   }
 

@@ -47,7 +47,7 @@ public record SnapshotPass(Pass pass, @Nullable OpenPass open) {
       if (open.isEmpty()) {
         return new RunSnapshots.Progress(0, false);
       }
-      Optional<OpenPass> earlier = open.get().earlier();
+      Optional<OpenPass> earlier = open.filter(OpenPass::isClosing).flatMap(OpenPass::earlier);
       long pages =
           open.get().totals().pages() + earlier.map(pass -> pass.totals().pages()).orElse(0L);
       return new RunSnapshots.Progress(pages, earlier.isPresent() || open.get().isComplete());

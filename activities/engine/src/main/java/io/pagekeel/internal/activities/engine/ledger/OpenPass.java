@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param plan as it was signed, with the fingerprint that the pass has adopted if it had none
  */
 public record OpenPass(Ledger ledger, StoredPlan stored, Plan plan, SourceConclusion conclusion) {
+  private static final int LEAST_PAGES_IN_A_RANGE = 8;
+
   public static OpenPass in(Ledger ledger, String id) {
     StoredPlan stored = ledger.plan(id).orElseThrow(() -> missing(ledger, id, "the plan"));
     return of(ledger, stored);
@@ -101,6 +103,22 @@ public record OpenPass(Ledger ledger, StoredPlan stored, Plan plan, SourceConclu
     return positions(0).stream().allMatch(Position::done);
   }
 
+  /**
+   * Whether the rows past its bound should join its last range. A range of their own leaves the
+   * page before it part full, which adds up once a pass is published and built on. But a range that
+   * grows for ever is read by one lane.
+   */
+  public boolean growsItsLastRange() {
+    List<Position> ranges = positions(0);
+    long enough =
+        Math.max(LEAST_PAGES_IN_A_RANGE, Totals.of(ranges).pages() / LEAST_PAGES_IN_A_RANGE);
+    return isPublished(id()) && !ranges.isEmpty() && ranges.get(ranges.size() - 1).page() < enough;
+  }
+
+  private boolean isPublished(String pass) {
+    return ledger.head().flatMap(head -> head.finishedAs(pass)).isPresent();
+  }
+
   /** The instant of its plan, if all its pages so far are of that. */
   public Optional<String> asOf() {
     if (plan.asOf() == null) {
@@ -124,12 +142,18 @@ public record OpenPass(Ledger ledger, StoredPlan stored, Plan plan, SourceConclu
     return plan.instant() != null && plan.instant().id().equals(snapshot);
   }
 
-  /** The pass that this one brings to one instant, if it is a closing pass. */
+  /** The complete pass whose unchanged pages this one takes over, if there is one. */
   public Optional<OpenPass> earlier() {
     String id = stored.earlier();
     return id == null
         ? Optional.empty()
         : Optional.of(of(ledger, ledger.plan(id).orElseThrow(() -> lacks("the earlier pass"))));
+  }
+
+  /** Whether it brings the pages of an unfinished pass to one instant. */
+  public boolean isClosing() {
+    String earlier = stored.earlier();
+    return earlier != null && !isPublished(earlier);
   }
 
   public TableLayout layout() {

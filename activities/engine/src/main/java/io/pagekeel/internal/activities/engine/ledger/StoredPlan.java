@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param startedAt when it was opened; null in release 0.1.0
  * @param types those that the job chose for Parquet, if any
  * @param outdated why it cannot go on, and the next run begins another in its place
- * @param earlier of a closing pass: the complete pass whose pages it brings to one instant. The
- *     ledger keeps that for as long as this one is open
+ * @param earlier the complete pass whose unchanged pages it takes over. The ledger keeps that for
+ *     as long as this one is open
  */
 public record StoredPlan(
     int version,

@@ -89,6 +89,17 @@ public interface PageConsumer {
     throw new IllegalStateException(this + " stores no pages");
   }
 
+  /** The pass that it has published last, if it can take over the pages of that. */
+  default Optional<OpenPass> lastPublished() {
+    return Optional.empty();
+  }
+
+  /**
+   * Does as much of {@link #finish} as readers cannot see. A group calls it for every table before
+   * it finishes any.
+   */
+  default void stage(OpenPass pass, SignatureVerifier trust) {}
+
   /** Checks the pass up to its signed end, publishes it, and closes it in the ledger. */
   void finish(OpenPass pass, SignatureVerifier trust);
 

@@ -39,10 +39,11 @@ public interface Source {
       @Nullable SourceBaseline since);
 
   /**
-   * Plans a closing pass: one over the same ranges as {@code earlier}, and over any keys past them.
+   * Plans a pass over the same ranges as the complete pass {@code earlier}, and over any keys past
+   * them.
    */
-  default SignedPlan planClosing(
-      String pass, PageFormat format, ReadSettings pace, SignedPlan earlier) {
+  default SignedPlan planAfter(
+      String pass, PageFormat format, ReadSettings pace, OpenPass earlier) {
     return plan(pass, format, pace, earlier.plan().reading(), null);
   }
 

@@ -3,16 +3,19 @@ package io.pagekeel.internal.activities.files.export;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Streams;
 import io.pagekeel.internal.activities.engine.dataset.DatasetSource;
 import io.pagekeel.internal.activities.engine.group.ChildJob;
 import io.pagekeel.internal.activities.engine.group.ParentJob;
 import io.pagekeel.internal.activities.engine.group.ParentRecord;
+import io.pagekeel.internal.activities.engine.group.Protections;
 import io.pagekeel.internal.activities.engine.job.BarrierWait;
 import io.pagekeel.internal.activities.engine.job.RunSnapshots;
 import io.pagekeel.internal.activities.engine.job.SingleJob;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.ledger.LedgerHead;
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
+import io.pagekeel.internal.activities.engine.sink.Sink;
 import io.pagekeel.internal.activities.engine.source.ReadSettings;
 import io.pagekeel.internal.contract.BarrierStatus;
 import io.pagekeel.internal.contract.Digests;
@@ -31,27 +34,18 @@ import io.pagekeel.internal.workflows.JobState;
 import io.pagekeel.internal.workflows.JobStatus;
 import io.pagekeel.internal.workflows.OpenOutcome;
 import io.pagekeel.internal.workflows.PassResult;
-import io.pagekeel.internal.workflows.TableMethod;
 import io.pagekeel.internal.workflows.TableStatus;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A job that exports each table of a dataset to a file of its own.
- *
- * @param file has {@code {table}} in its name
- * @param home Pagekeel's home folder
- */
+/** A job that exports each table of a dataset to files of its own. */
 public record FileGroupJob(
     JobId id,
     DatasetSource source,
-    ExportFile file,
-    Path home,
+    GroupTarget target,
     boolean incremental,
     ReadSettings pace,
     JobFingerprint definition)
@@ -59,16 +53,12 @@ public record FileGroupJob(
 
   @Override
   public Ledger ledger() {
-    return whole().ledger();
+    return target.ledger();
   }
 
   @Override
   public void check() {
-    whole().check();
-  }
-
-  private FileSink whole() {
-    return new FileSink(file, home);
+    target.check();
   }
 
   @Override
@@ -78,7 +68,7 @@ public record FileGroupJob(
 
   @Override
   public String destination() {
-    return file.toString();
+    return target.toString();
   }
 
   @Override
@@ -104,7 +94,29 @@ public record FileGroupJob(
       return BarrierWait.at(barrier, last);
     }
     SourceTables tables = tables();
-    List<GroupPlan.Unit> units = unitsOf(tables.tables().stream().map(this::planned).toList());
+    Ledger ofProtections = target.ledgerOfProtections();
+    // Another source database has other oids.
+    String kind = Protections.KIND + "-" + Digests.id(tables.server().database());
+    Protections protections =
+        new Protections(ofProtections.record(kind, Protections.Stored.class), tables);
+    protections
+        .toStore()
+        .ifPresent(
+            changed -> {
+              ofProtections.headOrCreate();
+              ofProtections.setRecord(kind, changed);
+            });
+
+    List<TableStatus> planned =
+        Streams.zip(
+                tables.tables().stream(),
+                target.plan(tables.tables()).stream(),
+                (table, status) -> checked(table, status, protections))
+            .toList();
+    if (opening.start().full()) {
+      planned.forEach(table -> target.rewrite(table.member(), datasetOf(table)));
+    }
+    List<GroupPlan.Unit> units = unitsOf(planned);
     List<String> notes = Stream.concat(tables.notes().stream(), goneSinceLastRun(tables)).toList();
     String committedBefore = barrier == null ? null : barrier.mark();
     return record.begin(
@@ -134,8 +146,7 @@ public record FileGroupJob(
     return new FileGroupJob(
         id,
         source.under(snapshot),
-        file,
-        home,
+        target,
         incremental,
         snapshot == null ? pace : pace.underSnapshot(),
         definition);
@@ -157,7 +168,7 @@ public record FileGroupJob(
             .map(SourceTables.Field::name)
             .distinct()
             .toList();
-    for (String typed : file.pages().types().keySet()) {
+    for (String typed : target.types().keySet()) {
       if (columns.stream().noneMatch(typed::equalsIgnoreCase)) {
         throw ErrorCode.INVALID_CONFIGURATION.error(
             "\"types\" names " + Json.write(typed) + ", which no table of the dataset has",
@@ -167,20 +178,18 @@ public record FileGroupJob(
     return tables;
   }
 
-  private TableStatus planned(SourceTables.Table table) {
-    TableStatus.Member member =
-        new TableStatus.Member(
-            table.qualifiedName(), table.dataset(), file.ofTable(table.qualifiedName()).toString());
-    List<String> notes = new ArrayList<>(table.notes());
-    if (incremental && !table.stamped()) {
-      notes.add("it has no key or no stamp, so each run exports all its rows");
-    }
-    TableMethod method =
-        incremental && table.stamped() ? TableMethod.INCREMENTAL : TableMethod.EXPORT;
-    TableStatus planned = TableStatus.planned(member, List.of(method), null, notes);
-    return table.problem() == null
-        ? planned
-        : planned.stoppedBy(JobError.of(new ErrorReply(table.problem()).toException()));
+  private static TableStatus checked(
+      SourceTables.Table table, TableStatus planned, Protections protections) {
+    Optional<PagekeelException> problem =
+        table.problem() == null
+            ? protections.lostBy(table)
+            : Optional.of(new ErrorReply(table.problem()).toException());
+    TableStatus noted = planned.noting(table.notes());
+    return problem.map(JobError::of).map(noted::stoppedBy).orElse(noted);
+  }
+
+  DatasetSource datasetOf(TableStatus table) {
+    return source.member(table.member().dataset());
   }
 
   private Stream<String> goneSinceLastRun(SourceTables now) {
@@ -215,8 +224,8 @@ public record FileGroupJob(
         .forEach(table -> sinkOf(table.member()).discardUnfinished());
   }
 
-  private FileSink sinkOf(TableStatus.Member member) {
-    return new FileSink(file.ofTable(member.table()), home);
+  private Sink sinkOf(TableStatus.Member member) {
+    return target.sinkOf(member, source.member(member.dataset()));
   }
 
   @Override
@@ -230,7 +239,11 @@ public record FileGroupJob(
     JobActivities.GroupOutcome outcome =
         new ParentRecord(this)
             .end(
-                status.with(requireNonNull(status.tables()).stream().map(this::confirmed).toList()),
+                status.with(
+                    requireNonNull(status.tables()).stream()
+                        .map(this::confirmed)
+                        .map(this::afterPublishing)
+                        .toList()),
                 success -> success.ofInstant(success.asOf(), lost));
     snapshots().forget();
     return outcome;
@@ -257,6 +270,21 @@ public record FileGroupJob(
                     + " since this table did",
                 "Look for another job with this file, or for a table whose name differs only in"
                     + " letter case.")));
+  }
+
+  private TableStatus afterPublishing(TableStatus table) {
+    if (table.state() != JobState.COMPLETED) {
+      return table;
+    }
+    try {
+      target.afterPublishing(table.member(), datasetOf(table));
+      return table;
+    } catch (PagekeelException e) {
+      if (!ChildJob.concernsOneChild(e)) {
+        throw e;
+      }
+      return table.stoppedBy(JobError.of(e));
+    }
   }
 
   private @Nullable String instantOfEarlierFile(TableStatus failed) {

@@ -1,7 +1,9 @@
 package io.pagekeel.internal.activities.files.export;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
 
+import io.pagekeel.internal.activities.engine.dataset.DatasetSource;
 import io.pagekeel.internal.activities.engine.group.ChildJob;
 import io.pagekeel.internal.activities.engine.group.ParentRecord;
 import io.pagekeel.internal.activities.engine.job.RunSnapshots;
@@ -23,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -81,21 +84,22 @@ final class GroupExport {
     if (!live().stream().allMatch(table -> exportOf(table, null).hasPass())) {
       return false;
     }
-    Set<String> seen = new HashSet<>();
+    Set<String> seen =
+        unchanged().stream().map(TableStatus::asOf).collect(toCollection(HashSet::new));
     for (TableStatus table : live()) {
       Optional<SnapshotPass> pass = attempt(table, () -> exportOf(table, null).given());
       if (pass.isPresent() && !pass.get().isRead()) {
         return false;
       }
       if (pass.isPresent() && pass.get().canHaveInstant()) {
-        Optional<String> snapshot = pass.get().snapshot();
-        snapshot.ifPresent(seen::add);
-        if (snapshot.isEmpty() || seen.size() > 1) {
+        Optional<String> instant = requireNonNull(pass.get().open()).asOf();
+        instant.ifPresent(seen::add);
+        if (instant.isEmpty() || seen.size() > 1) {
           return false;
         }
       }
     }
-    return true;
+    return seen.size() <= 1;
   }
 
   private RunSnapshots.Progress progress() {
@@ -112,6 +116,7 @@ final class GroupExport {
     if (!snapshot.isHeld()) {
       return Optional.of(new OpenOutcome.Planned(plan()));
     }
+    findUnchanged(snapshot);
     List<PageBatch.Ranges> batch = unread(snapshot, TableExport::open);
     if (batch.isEmpty() && !isOfOneInstant()) {
       batch = unread(snapshot, TableExport::close);
@@ -128,6 +133,33 @@ final class GroupExport {
             : Math.max(pace.lanes(), GroupPlan.TABLES_AT_ONCE);
     return Optional.of(
         new OpenOutcome.Reading(new PageBatch(batch, lanes, pace.maxRowsPerSecond(), status)));
+  }
+
+  /**
+   * Completes the tables that need no pass under this snapshot, and looks again at those that
+   * needed none under an earlier one.
+   */
+  private void findUnchanged(SourceSnapshot snapshot) {
+    unchanged().stream()
+        .filter(table -> !Objects.equals(table.asOf(), snapshot.asOf()))
+        .forEach(
+            table ->
+                update(TableStatus.planned(table.member(), table.methods(), null, table.notes())));
+    for (TableStatus table : live()) {
+      if (table.state() == JobState.WAITING) {
+        Cancellation.check();
+        DatasetSource dataset = job.under(snapshot.token()).datasetOf(table);
+        attempt(
+                table,
+                () ->
+                    job.target()
+                        .ifUnchanged(table, dataset, snapshot)
+                        .orElseGet(
+                            () ->
+                                table.as(JobStatus.unopened(job.id()).in(JobState.RUNNING, null))))
+            .ifPresent(this::update);
+      }
+    }
   }
 
   /**
@@ -161,6 +193,10 @@ final class GroupExport {
     new ParentRecord(job).store(status());
     for (TableStatus table : live()) {
       Cancellation.check();
+      attempt(table, () -> exportOf(table, null).stage());
+    }
+    for (TableStatus table : live()) {
+      Cancellation.check();
       attempt(table, () -> exportOf(table, null).finish()).map(table::as).ifPresent(this::update);
     }
     return new OpenOutcome.Ended(job.settle(status(), false).status());
@@ -190,9 +226,16 @@ final class GroupExport {
         child, opening.again(opening.run() + "/" + table.member().dataset(), opening.start()));
   }
 
-  /** The tables that have not failed. */
+  /** The tables that need a pass, and have not failed. */
   private List<TableStatus> live() {
-    return tables.values().stream().filter(table -> table.error() == null).toList();
+    return tables.values().stream()
+        .filter(table -> table.error() == null && table.state() != JobState.COMPLETED)
+        .toList();
+  }
+
+  /** Until the run publishes, only such tables have completed. */
+  private List<TableStatus> unchanged() {
+    return tables.values().stream().filter(table -> table.state() == JobState.COMPLETED).toList();
   }
 
   private void update(TableStatus table) {

@@ -72,6 +72,13 @@ record TableExport(ChildJob child, JobActivities.Opening opening) {
         job(), JobSteps.openClosing(job(), opening, requireNonNull(given.open())));
   }
 
+  /** Returns the pass that it has staged. */
+  Pass stage() {
+    Pass pass = given().pass();
+    JobSteps.stage(job(), pass.ref());
+    return pass;
+  }
+
   /** Publishes its file, and returns its status. */
   JobStatus finish() {
     Pass pass = given().pass();

@@ -1,6 +1,6 @@
 package io.pagekeel.internal.activities.tables.apply;
 
-import io.pagekeel.internal.activities.tables.write.DeleteLimit;
+import io.pagekeel.internal.activities.engine.sink.DeleteLimit;
 import io.pagekeel.internal.activities.tables.write.KeyCollisions;
 import io.pagekeel.internal.activities.tables.write.TableMapping;
 import io.pagekeel.internal.activities.tables.write.WriteMode;

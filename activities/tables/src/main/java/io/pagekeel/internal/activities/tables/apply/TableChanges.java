@@ -3,7 +3,7 @@ package io.pagekeel.internal.activities.tables.apply;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.pagekeel.internal.activities.tables.write.DeleteLimit;
+import io.pagekeel.internal.activities.engine.sink.DeleteLimit;
 import io.pagekeel.internal.activities.tables.write.RefusedRows;
 import io.pagekeel.internal.activities.tables.write.RowsByKey;
 import io.pagekeel.internal.activities.tables.write.TableMapping;

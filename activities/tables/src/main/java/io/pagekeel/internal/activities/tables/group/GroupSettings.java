@@ -1,7 +1,7 @@
 package io.pagekeel.internal.activities.tables.group;
 
+import io.pagekeel.internal.activities.engine.sink.DeleteLimits;
 import io.pagekeel.internal.activities.tables.reconcile.ReconcileSettings;
-import io.pagekeel.internal.activities.tables.write.DeleteLimits;
 import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

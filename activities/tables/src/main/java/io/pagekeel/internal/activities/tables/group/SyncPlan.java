@@ -20,7 +20,7 @@ public record SyncPlan(
     List<TableStatus.Member> former,
     List<String> notes,
     String sourceDatabase,
-    Protections protections,
+    StoredProtections protections,
     @Nullable SourceSchema schema) {
   /** The statements that it runs before any row is read, in their order. */
   public List<String> statements() {

@@ -94,12 +94,12 @@ final class SyncPlanner {
             .collect(
                 groupingBy(
                     TableStatus.Member::target, mapping(TableStatus.Member::table, toList())));
-    Protections protections = new Protections(group, source);
+    StoredProtections protections = StoredProtections.read(group, source);
     TableSyncPlanner outliner =
         new TableSyncPlanner(
             group,
             source,
-            protections,
+            protections.rules(),
             fullSchema,
             schema,
             start,

@@ -3,6 +3,8 @@ package io.pagekeel.internal.activities.tables.group;
 import static java.util.Objects.requireNonNull;
 
 import io.pagekeel.internal.activities.engine.group.ChildJob;
+import io.pagekeel.internal.activities.engine.group.LargeObjects;
+import io.pagekeel.internal.activities.engine.group.Protections;
 import io.pagekeel.internal.activities.tables.fullschema.SchemaRecord;
 import io.pagekeel.internal.activities.tables.fullschema.SourceSchema;
 import io.pagekeel.internal.activities.tables.schema.CopyChange;
@@ -13,7 +15,6 @@ import io.pagekeel.internal.activities.tables.schema.NewCopy;
 import io.pagekeel.internal.activities.tables.write.WithheldColumns;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.ErrorReply;
-import io.pagekeel.internal.contract.NamePattern;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.SourceTables;
 import io.pagekeel.internal.postgres.catalogue.Catalogue;
@@ -125,7 +126,9 @@ final class TableSyncPlanner {
     Copy copy = find(connection, member);
     CopyRecord record = copy.record();
 
-    refuseLargeObjects(table);
+    if (!sameDatabase) {
+      LargeObjects.refuse(table);
+    }
     boolean known =
         (record != null && record.owned())
             || (schemaRecord != null
@@ -176,24 +179,6 @@ final class TableSyncPlanner {
         copy.empty(),
         owned,
         null);
-  }
-
-  /** In another database, those values would point to nothing, or to other objects. */
-  private void refuseLargeObjects(SourceTables.Table table) {
-    if (sameDatabase || table.largeObjects().isEmpty()) {
-      return;
-    }
-    String column = table.qualifiedName() + "." + NamePattern.exactly(table.largeObjects().get(0));
-    throw ErrorCode.INVALID_CONFIGURATION.error(
-        "the values of "
-            + Sql.identifiers(table.largeObjects())
-            + " in "
-            + table.qualifiedName()
-            + " point to large objects, which are not copied",
-        "Leave that out with --exclude "
-            + column
-            + " (\"exclude\"). To copy the contents, mirror a view that has lo_get(column) in its"
-            + " place.");
   }
 
   private Copy find(Connection connection, TableStatus.Member member) throws SQLException {

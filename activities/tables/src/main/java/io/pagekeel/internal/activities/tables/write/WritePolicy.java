@@ -1,5 +1,6 @@
 package io.pagekeel.internal.activities.tables.write;
 
+import io.pagekeel.internal.activities.engine.sink.DeleteLimit;
 import io.pagekeel.internal.activities.engine.sink.RejectPolicy;
 
 /**

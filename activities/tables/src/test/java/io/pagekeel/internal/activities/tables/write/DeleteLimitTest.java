@@ -3,6 +3,8 @@ package io.pagekeel.internal.activities.tables.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pagekeel.internal.activities.engine.sink.DeleteLimit;
+import io.pagekeel.internal.activities.engine.sink.DeleteLimits;
 import io.pagekeel.internal.contract.NamePattern;
 import java.util.LinkedHashMap;
 import java.util.List;

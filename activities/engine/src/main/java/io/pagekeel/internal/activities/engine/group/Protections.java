@@ -1,20 +1,13 @@
-package io.pagekeel.internal.activities.tables.group;
+package io.pagekeel.internal.activities.engine.group;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
-import io.pagekeel.internal.activities.tables.ledger.TableLedger;
-import io.pagekeel.internal.activities.tables.ledger.TableRecords;
-import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.NamePattern;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.RuleCoverage;
 import io.pagekeel.internal.contract.SourceTables;
-import io.pagekeel.internal.postgres.database.Sql;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,29 +22,21 @@ import java.util.Set;
  * that the rules were changed, which is the user's to do.
  */
 public final class Protections {
-  private static final String KIND = "protections";
-
-  private final TableLedger ledger;
-
-  /** The record has a ledger of its own, since a {@code sync} of other tables is another group. */
-  private final String ledgerName;
+  public static final String KIND = "protections";
 
   private final SourceTables source;
   private final Map<Long, Protection> before;
   private final Set<RuleCoverage.WhereRule> formerWhereRules;
 
-  /** Has the relations of which anything is kept back, by their oids. */
-  private record Stored(int version, Map<Long, Protection> relations) {}
+  /**
+   * Has the relations of which anything is kept back, by their oids. It holds for one source
+   * database.
+   */
+  public record Stored(int version, Map<Long, Protection> relations) {}
 
-  /** Another source database has other oids, so nothing is then remembered. */
-  Protections(TableGroupJob group, SourceTables source) {
-    GroupSettings settings = group.settings();
-    String place = requireNonNullElse(settings.table(), requireNonNullElse(settings.schema(), ""));
-    this.ledger = group.ledger();
-    this.ledgerName = "*" + Digests.id(KIND, source.server().database(), place);
+  public Protections(Optional<Stored> stored, SourceTables source) {
     this.source = source;
-    this.before =
-        ledger.of(ledgerName).record(KIND, Stored.class).map(Stored::relations).orElse(Map.of());
+    this.before = stored.map(Stored::relations).orElse(Map.of());
     this.formerWhereRules =
         before.values().stream()
             .flatMap(protection -> protection.where().stream())
@@ -59,7 +44,7 @@ public final class Protections {
   }
 
   /** Why the table must not be read, if it would show what was kept back under another name. */
-  Optional<PagekeelException> lostBy(SourceTables.Table table) {
+  public Optional<PagekeelException> lostBy(SourceTables.Table table) {
     for (RuleCoverage.Partition relation : relationsOf(table)) {
       Protection former = before.get(relation.oid());
       Optional<PagekeelException> loss =
@@ -113,8 +98,8 @@ public final class Protections {
         continue;
       }
       if (!former.readAs().equals(table.qualifiedName()) || !hidden.name().equals(field.name())) {
-        columns.add(field.name());
-        formerNames.add(former.readAs() + "." + Sql.identifier(hidden.name()));
+        columns.add(NamePattern.exactly(field.name()));
+        formerNames.add(former.readAs() + "." + NamePattern.exactly(hidden.name()));
         rules.add(hidden.ruleFor(table.qualifiedName() + "." + NamePattern.exactly(field.name())));
       }
     }
@@ -125,7 +110,7 @@ public final class Protections {
         error(
             describe(table, relation)
                 + " had "
-                + Sql.identifiers(columns)
+                + String.join(", ", columns)
                 + " left out or masked under a former name, "
                 + String.join(", ", formerNames),
             String.join(" and ", rules)));
@@ -144,7 +129,7 @@ public final class Protections {
   }
 
   /** Whether a rule for the table is new or has changed, so that its copy may hold too much. */
-  boolean areNewFor(SourceTables.Table table) {
+  public boolean areNewFor(SourceTables.Table table) {
     return relationsOf(table).stream()
         .anyMatch(
             relation -> {
@@ -153,8 +138,11 @@ public final class Protections {
             });
   }
 
-  /** Call it before any row is read. A table that is stopped or not read keeps what it had. */
-  void save(Connection connection) throws SQLException {
+  /**
+   * What to store before any row is read, unless that is stored already. A table that is stopped or
+   * not read keeps what it had.
+   */
+  public Optional<Stored> toStore() {
     Map<Long, Protection> now = new HashMap<>(before);
     now.keySet().retainAll(Set.copyOf(source.coverage().relations()));
     source
@@ -168,15 +156,9 @@ public final class Protections {
       }
     }
     now.values().removeIf(protection -> !protection.hidesAnything());
-    if (!now.equals(before)) {
-      ledger
-          .ofTables(connection)
-          .write(
-              KIND,
-              List.of(
-                  new TableRecords.Entry(
-                      ledgerName, new Stored(LedgerRecords.VERSION, now), null)));
-    }
+    return now.equals(before)
+        ? Optional.empty()
+        : Optional.of(new Stored(LedgerRecords.VERSION, now));
   }
 
   private Protection protectionOf(SourceTables.Table table, RuleCoverage.Partition relation) {

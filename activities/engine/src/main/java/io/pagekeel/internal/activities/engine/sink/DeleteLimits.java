@@ -1,4 +1,4 @@
-package io.pagekeel.internal.activities.tables.write;
+package io.pagekeel.internal.activities.engine.sink;
 
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.NamePattern;

@@ -1,4 +1,4 @@
-package io.pagekeel.internal.activities.tables.group;
+package io.pagekeel.internal.activities.engine.group;
 
 import io.pagekeel.internal.contract.Mask;
 import io.pagekeel.internal.contract.RuleCoverage;
