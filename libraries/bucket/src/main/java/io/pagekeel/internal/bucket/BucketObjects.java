@@ -3,15 +3,18 @@ package io.pagekeel.internal.bucket;
 import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.storage.Content;
+import io.pagekeel.internal.storage.ReadAhead;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Object;
 import software.amazon.awssdk.services.s3.paginators.ListObjectsV2Iterable;
@@ -68,6 +71,61 @@ record BucketObjects(S3Bucket bucket) {
             key,
             status -> status == S3Bucket.NOT_FOUND,
             s3 -> s3.deleteObject(delete -> delete.bucket(bucket.name()).key(key)));
+  }
+
+  /**
+   * Deletes up to a listing's page of objects with one request. What the store does not delete so,
+   * perhaps because it lacks that request, is deleted singly, and then fails with its own error.
+   */
+  void deleteAll(List<String> keys) {
+    if (keys.isEmpty()) {
+      return;
+    }
+
+    List<ObjectIdentifier> objects =
+        keys.stream().map(key -> ObjectIdentifier.builder().key(key).build()).toList();
+    boolean allAreGone =
+        bucket
+            .callUnless(
+                keys.get(0),
+                status -> status < S3Bucket.SERVER_ERROR || status == S3Bucket.NOT_IMPLEMENTED,
+                s3 ->
+                    s3.deleteObjects(
+                        request ->
+                            request
+                                .bucket(bucket.name())
+                                .delete(batch -> batch.objects(objects).quiet(true))))
+            .filter(reply -> reply.errors().isEmpty())
+            .isPresent();
+    if (!allAreGone) {
+      deleteSingly(keys);
+    }
+  }
+
+  private void deleteSingly(List<String> keys) {
+    ReadAhead.Reader<String, String> deleting =
+        key -> {
+          delete(key);
+          return key;
+        };
+    try (ReadAhead<String, String> deleted =
+        new ReadAhead<>(keys.iterator(), S3Bucket.REQUESTS_AT_ONCE, deleting)) {
+      while (deleted.hasNext()) {
+        deleted.next();
+      }
+    }
+  }
+
+  /** Like {@link #keys}, with at most 1,000 in memory at a time. */
+  void forEachPageOfKeys(String prefix, Consumer<List<String>> reader) {
+    var unused =
+        list(
+            prefix,
+            pages -> {
+              pages.forEach(
+                  page -> reader.accept(page.contents().stream().map(S3Object::key).toList()));
+              return List.of();
+            });
   }
 
   /** The keys that begin with {@code prefix}, and have no further slash. */

@@ -2,6 +2,7 @@ package io.pagekeel.internal.bucket;
 
 import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.Json;
+import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.storage.Blob;
 import io.pagekeel.internal.storage.Content;
 import io.pagekeel.internal.storage.Store;
@@ -35,6 +36,16 @@ public final class BucketStore implements Store {
   @Override
   public Optional<Blob> get(String key) {
     return BucketBlob.open(bucket, prefix + key);
+  }
+
+  @Override
+  public Optional<Blob> getWhole(String key) throws IOException {
+    return DownloadedBlob.fetch(bucket, prefix + key);
+  }
+
+  @Override
+  public int readsAtOnce() {
+    return S3Bucket.REQUESTS_AT_ONCE;
   }
 
   @Override
@@ -105,22 +116,29 @@ public final class BucketStore implements Store {
 
   @Override
   public List<String> list(String directory) {
-    return objects.keys(directory.isEmpty() ? prefix : prefix + directory + "/").stream()
+    return objects.keys(prefixOf(directory)).stream()
         .map(key -> key.substring(prefix.length()))
         .sorted()
         .toList();
   }
 
   @Override
-  public void deleteDirectory(String directory) throws IOException {
-    List<String> keys = list(directory);
-    abortUploads(keys);
-    keys.forEach(this::delete);
+  public void deleteDirectory(String directory) {
+    objects.forEachPageOfKeys(
+        prefixOf(directory),
+        keys -> {
+          abortUploads(keys);
+          objects.deleteAll(keys);
+        });
   }
 
   @Override
-  public void abortWrites(String directory) throws IOException {
-    abortUploads(list(directory));
+  public void abortWrites(String directory) {
+    objects.forEachPageOfKeys(prefixOf(directory), this::abortUploads);
+  }
+
+  private String prefixOf(String directory) {
+    return directory.isEmpty() ? prefix : prefix + directory + "/";
   }
 
   /**
@@ -139,12 +157,15 @@ public final class BucketStore implements Store {
     return new Uploads(bucket);
   }
 
-  private void abortUploads(List<String> keys) throws IOException {
+  /** Takes whole keys. */
+  private void abortUploads(List<String> keys) {
     for (String key : keys) {
-      Optional<Blob> note = key.endsWith(UPLOAD) ? get(key) : Optional.empty();
+      Optional<Blob> note = key.endsWith(UPLOAD) ? BucketBlob.open(bucket, key) : Optional.empty();
       if (note.isPresent()) {
         try (Blob blob = note.get()) {
           uploads().abortAll(Json.MAPPER.readValue(blob.read(0), String.class));
+        } catch (IOException e) {
+          throw PagekeelException.storage(bucket.url(key), e);
         }
       }
     }

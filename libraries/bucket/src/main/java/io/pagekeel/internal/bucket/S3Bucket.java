@@ -16,7 +16,11 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 record S3Bucket(String name) {
   static final int NOT_FOUND = 404;
   static final int PRECONDITION_FAILED = 412;
+  static final int SERVER_ERROR = 500;
   static final int NOT_IMPLEMENTED = 501;
+
+  /** For one series of requests. */
+  static final int REQUESTS_AT_ONCE = 8;
 
   private static final String BAD_CREDENTIALS = "ExpiredToken|InvalidToken|TokenRefreshRequired";
   private static final String OTHER_REGION =
@@ -95,7 +99,11 @@ record S3Bucket(String name) {
       return ErrorCode.DISK_FULL.error(
           answer, "Make room there, then run the same command again. Committed pages are kept.");
     }
-    if (status == 408 || status == 409 || status == 429 || status >= 500 || code.matches(PASSING)) {
+    if (status == 408
+        || status == 409
+        || status == 429
+        || status >= SERVER_ERROR
+        || code.matches(PASSING)) {
       return ErrorCode.UNAVAILABLE.error(answer, "Try again shortly. Committed pages are kept.");
     }
     return ErrorCode.STORAGE_ERROR.error(

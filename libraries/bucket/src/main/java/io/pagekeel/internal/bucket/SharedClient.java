@@ -23,6 +23,7 @@ import software.amazon.awssdk.regions.providers.AwsProfileRegionProvider;
 import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
 import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
 import software.amazon.awssdk.regions.providers.SystemSettingsRegionProvider;
+import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 
@@ -54,13 +55,14 @@ final class SharedClient {
     Optional<URI> endpoint = endpoint();
     AwsCredentialsProvider usual = DefaultCredentialsProvider.builder().build();
     // Not every store takes the SDK's trailing checksums. Each upload carries a Content-MD5
-    // instead.
+    // instead, and so does a batch of deletes, which many stores refuse without one.
     S3ClientBuilder builder =
         S3Client.builder()
             .httpClientBuilder(
                 Apache5HttpClient.builder()
                     .connectionTimeout(CONNECT_TIMEOUT)
                     .proxyConfiguration(proxy(endpoint.orElse(AWS))))
+            .addPlugin(LegacyMd5Plugin.create())
             .credentialsProvider(() -> credentials(usual))
             .region(region(endpoint.isPresent()))
             .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)

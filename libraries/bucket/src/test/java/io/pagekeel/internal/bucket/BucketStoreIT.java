@@ -5,14 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.storage.Blob;
+import io.pagekeel.internal.storage.Content;
 import io.pagekeel.internal.testing.StoreContract;
 import io.pagekeel.internal.testing.StoreProxy;
 import io.pagekeel.internal.testing.TestBucket;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BucketStoreIT extends StoreContract {
   private final TestBucket bucket = new TestBucket();
@@ -95,5 +100,48 @@ class BucketStoreIT extends StoreContract {
     store().put("large", text("newer"));
     assertThat(store().uploads().complete(filled)).isFalse();
     assertThat(read("large")).isEqualTo("newer");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aDirectoryIsDeletedAtOnceOrElseObjectByObject(boolean takesBatches) throws IOException {
+    for (int page = 0; page < 20; page++) {
+      store().put("pass/<a & b>+" + page, text("rows"));
+    }
+    store().put("pass-2/kept", text("rows"));
+    List<String> singly = new CopyOnWriteArrayList<>();
+    bucket.onRequest(
+        request -> {
+          if (request.startsWith("DELETE")) {
+            singly.add(request);
+          }
+          return request.startsWith("POST") && !takesBatches
+              ? StoreProxy.Fate.IS_NOT_IMPLEMENTED
+              : StoreProxy.Fate.PASSES;
+        });
+
+    store().deleteDirectory("pass");
+
+    assertThat(bucket.keys()).containsExactly("some/prefix/pass-2/kept");
+    assertThat(singly).hasSize(takesBatches ? 0 : 20);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, Content.SLICE_BYTES, 700_000})
+  void aWholeObjectTakesOneRequest(int bytes) throws IOException {
+    store().put("page", text("a".repeat(bytes)));
+    AtomicInteger requests = new AtomicInteger();
+    bucket.onRequest(
+        request -> {
+          requests.incrementAndGet();
+          return StoreProxy.Fate.PASSES;
+        });
+
+    try (Blob blob = store().getWhole("page").orElseThrow()) {
+      assertThat(blob.read(0).readAllBytes()).hasSize(bytes);
+      assertThat(requests).hasValue(1);
+      assertThat(store().replace("page", blob.version(), text("next"))).isTrue();
+    }
+    assertThat(store().getWhole("none")).isEmpty();
   }
 }

@@ -50,6 +50,11 @@ public final class Scratch implements WritableByteChannel {
     return out -> new FileBlob(file).transferTo(0, size(), out);
   }
 
+  /** All that was written. Closing it closes this. */
+  public Blob blob() {
+    return new FileBlob(file);
+  }
+
   @Override
   public boolean isOpen() {
     return file.isOpen();

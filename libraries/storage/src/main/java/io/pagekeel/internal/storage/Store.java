@@ -15,7 +15,17 @@ public interface Store {
   /** Refuses a place that cannot keep these promises. */
   default void check() {}
 
+  /** How many reads are worth having under way at once. */
+  default int readsAtOnce() {
+    return 1;
+  }
+
   Optional<Blob> get(String key) throws IOException;
+
+  /** Like {@link #get}, for an object that will be read to its end. */
+  default Optional<Blob> getWhole(String key) throws IOException {
+    return get(key);
+  }
 
   boolean exists(String key) throws IOException;
 

@@ -6,6 +6,7 @@ import io.pagekeel.internal.activities.engine.history.RunObserver;
 import io.pagekeel.internal.activities.engine.history.RunRecord;
 import io.pagekeel.internal.activities.engine.job.Job;
 import io.pagekeel.internal.activities.engine.job.JobSteps;
+import io.pagekeel.internal.activities.engine.job.PageErrorChecks;
 import io.pagekeel.internal.activities.engine.job.SingleJob;
 import io.pagekeel.internal.activities.engine.ledger.StoredErrors;
 import io.pagekeel.internal.contract.Cancellation;
@@ -62,6 +63,7 @@ public final class TemporalActivities implements JobActivities, AutoCloseable {
   private final StepReports reports;
   private final StartConditions conditions;
   private volatile @Nullable WorkflowClient client;
+  private final PageErrorChecks pageChecks = new PageErrorChecks();
   private final RunEndDetector runs = new RunEndDetector();
   private final ScheduledThreadPoolExecutor heartbeats =
       new ScheduledThreadPoolExecutor(
@@ -194,16 +196,16 @@ public final class TemporalActivities implements JobActivities, AutoCloseable {
   @Override
   public PageOutcome copyPage(PassRef pass, Position position) {
     PageOutcome outcome =
-        activity(
-            pass.job(),
-            () ->
-                step(
-                    tasks.apply(pass.job()),
-                    task -> JobSteps.copyPage(task.as(SingleJob.class), pass, position)));
+        activity(pass.job(), () -> copyPage(tasks.apply(pass.job()), pass, position));
     if (outcome instanceof PageOutcome.Committed) {
       reports.progressed(pass.job());
     }
     return outcome;
+  }
+
+  private PageOutcome copyPage(Job job, PassRef pass, Position at) {
+    Function<Job, PageOutcome> copy = task -> JobSteps.copyPage(task.as(SingleJob.class), pass, at);
+    return pageChecks.around(job, pass, at, checksErrors -> step(job, checksErrors, copy));
   }
 
   @Override
@@ -246,17 +248,24 @@ public final class TemporalActivities implements JobActivities, AutoCloseable {
 
   /** Takes no step of a blocked job, and leaves in the ledger what the step met. */
   private static <T> T step(Job job, Function<Job, T> step) {
+    return step(job, true, step);
+  }
+
+  private static <T> T step(Job job, boolean checksErrors, Function<Job, T> step) {
     if (job instanceof ChildJob) {
       // Its parent records what its members have met.
       return step.apply(job);
     }
     StoredErrors storedErrors = job.storedErrors();
-    refuseIfBlocked(storedErrors);
+    if (checksErrors) {
+      refuseIfBlocked(storedErrors);
+    }
+
     try {
       T result = step.apply(job);
       if (result instanceof OpenOutcome.HeldBack wait) {
         storedErrors.record(wait.cause());
-      } else {
+      } else if (checksErrors) {
         storedErrors.clearLast();
       }
       return result;

@@ -48,7 +48,7 @@ public final class JobSteps {
   public static PageOutcome copyPage(SingleJob job, PassRef ref, Position at) {
     SingleJob reader = job.under(ref.snapshot());
     try (SnapshotSource.Renewal unused = keepRenewing(job, ref)) {
-      return copyOrOutdate(reader, openPass(job, ref), at);
+      return copyOrOutdate(reader, passToCopy(job, ref), at);
     } catch (PagekeelException e) {
       if (e.code() == ErrorCode.SNAPSHOT_LOST && ref.snapshot() != null) {
         return new PageOutcome.SnapshotLost(JobError.of(e));
@@ -98,6 +98,10 @@ public final class JobSteps {
 
   private static Receipt commit(
       SingleJob job, OpenPass pass, Source.Page page, Optional<ClosingPage> closing) {
+    if (pass.plan().asOf() != null && !pass.plan().isOfItsInstant(page.receipt().evidence())) {
+      pass.ledger().stopVouchingForInstant(pass.id());
+    }
+
     if (closing.isPresent() && ClosingPage.isUnchanged(page)) {
       return job.consumer()
           .commitStored(pass, page.receipt(), closing.get().earlier(), closing.get().stored());
@@ -204,9 +208,29 @@ public final class JobSteps {
     job.source().release(pass.plan());
   }
 
+  /**
+   * Like {@link #openPass}, with one read less where that is safe. Closing a pass deletes its plan
+   * next, so the plan may stand for the head if a page that is copied in between leaves no trace.
+   */
+  private static OpenPass passToCopy(SingleJob job, PassRef ref) {
+
+    Optional<OpenPass> found =
+        mayCopyInVain(job) ? OpenPass.find(job.ledger(), ref.id()) : Optional.empty();
+    return found.map(pass -> unlessOutdated(job, pass)).orElseGet(() -> openPass(job, ref));
+  }
+
+  /** Whether a page does no harm if it is copied after the job should have stopped. */
+  static boolean mayCopyInVain(SingleJob job) {
+    return !job.ledger().mayGoBack()
+        && job.consumer().traits().discarding() == PageConsumer.Discarding.LEAVES_NO_TRACE;
+  }
+
   private static OpenPass openPass(SingleJob job, PassRef ref) {
     head(job, ref).requireOpen(ref.id());
-    OpenPass pass = OpenPass.in(job.ledger(), ref.id());
+    return unlessOutdated(job, OpenPass.in(job.ledger(), ref.id()));
+  }
+
+  private static OpenPass unlessOutdated(SingleJob job, OpenPass pass) {
     if (pass.stored().outdated() != null) {
       throw outdated(pass.stored().outdated());
     }

@@ -25,6 +25,22 @@ public interface Ledger {
 
   Optional<Receipt> receipt(String pass, int range, long page);
 
+  /** How many receipts are worth reading side by side. */
+  default int readsAtOnce() {
+    return 1;
+  }
+
+  /**
+   * True if no page of the pass can be of another snapshot than its plan. If false, only the
+   * receipts can tell.
+   */
+  default boolean vouchesForInstant(String pass) {
+    return false;
+  }
+
+  /** To be called before a page of another snapshot than its plan's is committed. */
+  default void stopVouchingForInstant(String pass) {}
+
   /** The last receipt of a range. */
   Optional<Receipt> last(String pass, int range);
 

@@ -8,15 +8,20 @@ import io.pagekeel.internal.contract.Plan;
 import io.pagekeel.internal.contract.SignatureVerifier;
 import io.pagekeel.internal.contract.SourceFingerprint;
 import io.pagekeel.internal.contract.TableLayout;
+import io.pagekeel.internal.storage.ReadAhead;
 import io.pagekeel.internal.workflows.Differences;
 import io.pagekeel.internal.workflows.PassResult;
 import io.pagekeel.internal.workflows.Position;
 import io.pagekeel.internal.workflows.Totals;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +33,12 @@ public record OpenPass(Ledger ledger, StoredPlan stored, Plan plan, SourceConclu
   private static final int LEAST_PAGES_IN_A_RANGE = 8;
 
   public static OpenPass in(Ledger ledger, String id) {
-    StoredPlan stored = ledger.plan(id).orElseThrow(() -> missing(ledger, id, "the plan"));
-    return of(ledger, stored);
+    return find(ledger, id).orElseThrow(() -> missing(ledger, id, "the plan"));
+  }
+
+  /** Empty if the ledger has no plan of that pass. */
+  public static Optional<OpenPass> find(Ledger ledger, String id) {
+    return ledger.plan(id).map(stored -> of(ledger, stored));
   }
 
   private static OpenPass of(Ledger ledger, StoredPlan stored) {
@@ -84,14 +93,47 @@ public record OpenPass(Ledger ledger, StoredPlan stored, Plan plan, SourceConclu
 
   /** Where each range goes on for a run that asks for pages of {@code pageSize}. */
   public List<Position> positions(int pageSize) {
-    return IntStream.range(0, plan.ranges().size())
-        .mapToObj(
-            range ->
-                ledger
-                    .last(id(), range)
-                    .map(last -> last.nextFor(pageSize))
-                    .orElse(Position.start(range)))
-        .toList();
+    List<Position> positions = new ArrayList<>();
+    try (ReadAhead<Integer, Position> ends =
+        new ReadAhead<>(
+            IntStream.range(0, plan.ranges().size()).iterator(),
+            ledger.readsAtOnce(),
+            range -> position(range, pageSize))) {
+      while (ends.hasNext()) {
+        positions.add(ends.next());
+      }
+    }
+    return List.copyOf(positions);
+  }
+
+  private Position position(int range, int pageSize) {
+    return ledger
+        .last(id(), range)
+        .map(last -> last.nextFor(pageSize))
+        .orElse(Position.start(range));
+  }
+
+  /** Visits every receipt, in the order of the ranges and their pages. Nothing is verified. */
+  public void forEachReceipt(Consumer<Receipt> visitor) {
+    try (ReadAhead<PagePlace, Receipt> receipts =
+        readAhead(PagePlace.before(positions(0)), this::requireReceipt)) {
+      while (receipts.hasNext()) {
+        visitor.accept(receipts.next());
+      }
+    }
+  }
+
+  private Receipt requireReceipt(PagePlace place) {
+    return receipt(place.range(), place.page()).orElseThrow(() -> lacks(place.toString()));
+  }
+
+  private <T> ReadAhead<PagePlace, T> readAhead(
+      Iterator<PagePlace> places, ReadAhead.Reader<PagePlace, T> reader) {
+    return new ReadAhead<>(places, ledger.readsAtOnce(), reader);
+  }
+
+  private ReadAhead<PagePlace, Optional<Receipt>> receiptsAt(Iterator<PagePlace> places) {
+    return readAhead(places, place -> receipt(place.range(), place.page()));
   }
 
   public Totals totals() {
@@ -124,17 +166,26 @@ public record OpenPass(Ledger ledger, StoredPlan stored, Plan plan, SourceConclu
     if (plan.asOf() == null) {
       return Optional.empty();
     }
-    for (Position end : positions(0)) {
-      // The latest pages are the likeliest to be of another snapshot.
-      for (long page = end.page() - 1; page >= 0; page--) {
-        if (receipt(end.range(), page)
-            .filter(held -> plan.isOfItsInstant(held.evidence()))
-            .isEmpty()) {
-          return Optional.empty();
+
+    boolean isOfOneInstant =
+        ledger.vouchesForInstant(id()) || positions(0).stream().allMatch(this::isOfItsInstant);
+    return isOfOneInstant ? Optional.of(plan.asOf()) : Optional.empty();
+  }
+
+  private boolean isOfItsInstant(Position end) {
+    // The latest pages are the likeliest to be of another snapshot.
+    Iterator<PagePlace> latestFirst =
+        LongStream.iterate(end.page() - 1, page -> page >= 0, page -> page - 1)
+            .mapToObj(page -> new PagePlace(end.range(), page))
+            .iterator();
+    try (ReadAhead<PagePlace, Optional<Receipt>> receipts = receiptsAt(latestFirst)) {
+      while (receipts.hasNext()) {
+        if (receipts.next().filter(held -> plan.isOfItsInstant(held.evidence())).isEmpty()) {
+          return false;
         }
       }
     }
-    return Optional.of(plan.asOf());
+    return true;
   }
 
   /** Whether it was planned under the snapshot that has this id. */
@@ -172,27 +223,43 @@ public record OpenPass(Ledger ledger, StoredPlan stored, Plan plan, SourceConclu
 
   /** Checks that signed receipts tile the plan's ranges to their signed ends. */
   public void verify(SignatureVerifier trust) {
+    verify(trust, receipt -> {});
+  }
+
+  /** The same, and visits each receipt in order once it is checked. Each is read once. */
+  public void verify(SignatureVerifier trust, Consumer<Receipt> visitor) {
     trust.plan(stored.statement());
-    for (int range = 0; range < plan.ranges().size(); range++) {
-      verifyRange(range, trust);
+    for (Position end : positions(0)) {
+      verifyRange(end, trust, visitor);
     }
   }
 
-  private void verifyRange(int range, SignatureVerifier trust) {
+  private void verifyRange(Position end, SignatureVerifier trust, Consumer<Receipt> visitor) {
+    int range = end.range();
     Key after = plan.ranges().get(range).after();
     boolean more = true;
-    for (long page = 0; more; page++) {
-      Optional<Receipt> receipt = receipt(range, page);
-      if (receipt.isEmpty()) {
-        throw invalid(range, page, "it is missing");
+
+    try (ReadAhead<PagePlace, Optional<Receipt>> receipts =
+        receiptsAt(PagePlace.before(List.of(end)))) {
+      for (long page = 0; more; page++) {
+        Optional<Receipt> receipt = receipts.hasNext() ? receipts.next() : Optional.empty();
+        if (receipt.isEmpty()) {
+          throw invalid(range, page, "it is missing");
+        }
+
+        Evidence evidence = trust.page(receipt.get().statement());
+        Optional<String> objection = plan.objection(evidence, range, page, after);
+        if (objection.isPresent()) {
+          throw invalid(range, page, objection.get());
+        }
+        if (conclusion.asOf() != null && !plan.isOfItsInstant(evidence)) {
+          throw invalid(range, page, "it is not of the instant that the pass claims");
+        }
+
+        visitor.accept(receipt.get());
+        after = evidence.lastKey();
+        more = evidence.hasMore();
       }
-      Evidence evidence = trust.page(receipt.get().statement());
-      Optional<String> objection = plan.objection(evidence, range, page, after);
-      if (objection.isPresent()) {
-        throw invalid(range, page, objection.get());
-      }
-      after = evidence.lastKey();
-      more = evidence.hasMore();
     }
   }
 

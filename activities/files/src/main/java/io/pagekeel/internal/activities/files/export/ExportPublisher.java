@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.pagekeel.internal.activities.engine.ledger.LedgerHead;
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.engine.ledger.OpenPass;
+import io.pagekeel.internal.activities.engine.ledger.PagePlace;
 import io.pagekeel.internal.activities.engine.ledger.Publication;
 import io.pagekeel.internal.activities.engine.location.Location;
 import io.pagekeel.internal.activities.engine.location.Placeholders;
@@ -20,6 +21,7 @@ import io.pagekeel.internal.contract.SignatureVerifier;
 import io.pagekeel.internal.storage.Content;
 import io.pagekeel.internal.storage.Scratch;
 import io.pagekeel.internal.workflows.Position;
+import io.pagekeel.internal.workflows.Totals;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -36,6 +38,7 @@ final class ExportPublisher {
   private final StoreLedger ledger;
   private final OpenPass pass;
   private final PassKeys keys;
+  private final List<Position> ends;
 
   /** Relative to the root, with only {@code {part}} left in it. */
   private final String name;
@@ -49,6 +52,7 @@ final class ExportPublisher {
     this.ledger = ledger;
     this.pass = pass;
     this.keys = new PassKeys(pass.id());
+    this.ends = pass.positions(0);
     String startedAt = pass.stored().startedAt();
     this.name = startedAt == null ? file.name() : file.nameAt(Instant.parse(startedAt));
   }
@@ -75,7 +79,7 @@ final class ExportPublisher {
           .ifPresent(earlier -> obsolete.add(beside(earlier.name())));
       Cancellation.check();
       LedgerHead.Finished finished =
-          pass.finished(pass.totals(), null).publishedAs(location.toString());
+          pass.finished(Totals.of(ends), null).publishedAs(location.toString());
       publication = new Publication(LedgerRecords.VERSION, finished, List.copyOf(staged), obsolete);
     } catch (IOException | RuntimeException e) {
       staging.discard(staged);
@@ -131,17 +135,13 @@ final class ExportPublisher {
     PartSplitter splitter =
         new PartSplitter(pass.plan(), file.type().codec(), pages, file.maxBytes());
     ProofFile.begin(proof, pass);
-    for (Position end : pass.positions(0)) {
-      for (long page = 0; page < end.page(); page++) {
-        pages.read(
-            end.range(),
-            page,
-            (receipt, blob, rows) -> {
-              ProofFile.append(proof, receipt.statement());
-              splitter.add(receipt, rows.bytes());
-            });
-      }
-    }
+    pages.readReceipts(
+        PagePlace.before(ends),
+        (receipt, blob, rows) -> {
+          ProofFile.append(proof, receipt.statement());
+          splitter.add(receipt, rows.bytes());
+        });
+
     return splitter.files();
   }
 

@@ -2,6 +2,7 @@ package io.pagekeel.internal.activities.files.export;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pagekeel.internal.activities.engine.ledger.PagePlace;
 import io.pagekeel.internal.activities.files.format.Codec;
 import io.pagekeel.internal.activities.files.format.FileFooter;
 import io.pagekeel.internal.activities.files.format.FileType;
@@ -20,10 +21,8 @@ import java.util.concurrent.atomic.AtomicLong;
  *
  * @param mostBytes how large it may become
  */
-record FileBody(Plan plan, Codec codec, StoredPages pages, List<Place> places, long mostBytes)
+record FileBody(Plan plan, Codec codec, StoredPages pages, List<PagePlace> places, long mostBytes)
     implements Content {
-  /** Where a page is in its pass. */
-  record Place(int range, long page) {}
 
   @Override
   public void writeTo(WritableByteChannel out) throws IOException {
@@ -42,16 +41,14 @@ record FileBody(Plan plan, Codec codec, StoredPages pages, List<Place> places, l
     codec.encode(ByteBuffer.wrap(header)).writeTo(out);
     AtomicLong offset = new AtomicLong(header.length);
     try (FileFooter footer = FileType.footerOf(plan)) {
-      for (Place place : places) {
-        pages.read(
-            place.range(),
-            place.page(),
-            (receipt, blob, rows) -> {
-              copier.read(receipt, blob, rows);
-              Evidence page = receipt.evidence();
-              footer.add(page, offset.getAndAdd(page.itemsBytes()));
-            });
-      }
+      pages.readAll(
+          places.iterator(),
+          (receipt, blob, rows) -> {
+            copier.read(receipt, blob, rows);
+            Evidence page = receipt.evidence();
+            footer.add(page, offset.getAndAdd(page.itemsBytes()));
+          });
+
       footer.content().writeTo(out);
     }
   }

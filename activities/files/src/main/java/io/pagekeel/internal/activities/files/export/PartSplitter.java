@@ -1,6 +1,7 @@
 package io.pagekeel.internal.activities.files.export;
 
 import com.google.common.io.CountingOutputStream;
+import io.pagekeel.internal.activities.engine.ledger.PagePlace;
 import io.pagekeel.internal.activities.engine.ledger.Receipt;
 import io.pagekeel.internal.activities.files.format.Codec;
 import io.pagekeel.internal.activities.files.format.FileFooter;
@@ -26,7 +27,7 @@ final class PartSplitter {
   private final long maxBytes;
   private final long emptyBytes;
   private final List<FileBody> full = new ArrayList<>();
-  private final List<FileBody.Place> places = new ArrayList<>();
+  private final List<PagePlace> places = new ArrayList<>();
   private long bytes;
   private long rows;
 
@@ -49,7 +50,7 @@ final class PartSplitter {
       bytes = emptyBytes;
       rows = 0;
     }
-    places.add(new FileBody.Place(receipt.range(), receipt.page()));
+    places.add(new PagePlace(receipt.range(), receipt.page()));
     bytes += growth;
     rows += page.count();
   }

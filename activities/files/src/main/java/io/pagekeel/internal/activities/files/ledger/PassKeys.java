@@ -17,6 +17,11 @@ public record PassKeys(String pass) {
     return directory() + "/plan.json";
   }
 
+  /** Exists from the pass's beginning until a page of another snapshot is about to be committed. */
+  String oneInstant() {
+    return directory() + "/one-instant";
+  }
+
   /** A line with the page's receipt, and then its rows. */
   String page(int range, long page) {
     return directory() + "/" + range + "-" + page + ".page";

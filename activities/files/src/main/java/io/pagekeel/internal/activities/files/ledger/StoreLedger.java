@@ -110,6 +110,10 @@ public final class StoreLedger implements Ledger {
       return;
     }
     records.writeInPass(pass, () -> store.create(pass.plan(), Content.json(fresh)));
+    if (fresh.plan().asOf() != null) {
+      records.writeInPass(pass, () -> store.create(pass.oneInstant(), out -> {}));
+    }
+
     // A write whose reply was lost may have won, and been built on since.
     if (!replaceHead(current, next) && !pass.pass().equals(versionedHead().record().open())) {
       forget(pass.pass());
@@ -214,6 +218,21 @@ public final class StoreLedger implements Ledger {
   @Override
   public Optional<Receipt> last(String pass, int range) {
     return pages(pass).last(range);
+  }
+
+  @Override
+  public int readsAtOnce() {
+    return store.readsAtOnce();
+  }
+
+  @Override
+  public boolean vouchesForInstant(String pass) {
+    return records.call(() -> store.exists(new PassKeys(pass).oneInstant()));
+  }
+
+  @Override
+  public void stopVouchingForInstant(String pass) {
+    records.run(() -> store.delete(new PassKeys(pass).oneInstant()));
   }
 
   @Override

@@ -1,14 +1,21 @@
 package io.pagekeel.internal.activities.files.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonParser;
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
+import io.pagekeel.internal.activities.engine.ledger.PagePlace;
 import io.pagekeel.internal.activities.engine.ledger.Receipt;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.storage.Blob;
 import io.pagekeel.internal.storage.Content;
+import io.pagekeel.internal.storage.ReadAhead;
 import io.pagekeel.internal.storage.Store;
+import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Iterator;
 import java.util.Optional;
 
 /**
@@ -22,6 +29,22 @@ public final class StoredPages {
   /** Takes a committed page, whose rows are that part of {@code blob}. */
   public interface Reader {
     void read(Receipt receipt, Blob blob, Receipt.Span rows) throws IOException;
+  }
+
+  /** A page that is open for a {@link Reader}. */
+  private record Page(Receipt receipt, Blob blob, Receipt.Span rows) implements Closeable {
+    @Override
+    public void close() throws IOException {
+      blob.close();
+    }
+
+    void discard() {
+      try {
+        close();
+      } catch (IOException unread) {
+        // Nobody has used it, so nothing is lost.
+      }
+    }
   }
 
   StoredPages(RecordStore records, PassKeys keys) {
@@ -88,24 +111,60 @@ public final class StoredPages {
     return store.exists(keys.page(range, pages - 1));
   }
 
+  /** Reads one page, with one request to a bucket. */
   public void read(int range, long page, Reader reader) throws IOException {
-    String key = keys.page(range, page);
-    try (Blob blob = require(key);
-        JsonParser parser = Json.MAPPER.createParser(blob.read(0))) {
-      Receipt receipt = LedgerRecords.parse(records.name(key), parser, Receipt.class);
-      if (receipt.joined() == null) {
-        long afterNewline = Math.min(blob.size(), parser.currentLocation().getByteOffset() + 1);
-        reader.read(receipt, blob, new Receipt.Span(afterNewline, blob.size() - afterNewline));
-        return;
-      }
-      try (Blob joined = require(keys.joined())) {
-        reader.read(receipt, joined, receipt.joined());
-      }
+    try (Page found = open(new PagePlace(range, page), true)) {
+      reader.read(found.receipt(), found.blob(), found.rows());
     }
   }
 
-  private Blob require(String key) throws IOException {
-    Optional<Blob> blob = store.get(key);
+  /** Reads pages in order. From a bucket, the next few are fetched meanwhile. */
+  public void readAll(Iterator<PagePlace> places, Reader reader) throws IOException {
+    readAll(places, true, reader);
+  }
+
+  /** Like {@link #readAll}, for a reader that wants the receipts and sizes, and not the rows. */
+  public void readReceipts(Iterator<PagePlace> places, Reader reader) throws IOException {
+    readAll(places, false, reader);
+  }
+
+  private void readAll(Iterator<PagePlace> places, boolean withRows, Reader reader)
+      throws IOException {
+    try (ReadAhead<PagePlace, Page> pages =
+        new ReadAhead<>(
+            places, store.readsAtOnce(), place -> open(place, withRows), Page::discard)) {
+      while (pages.hasNext()) {
+        try (Page page = pages.next()) {
+          reader.read(page.receipt(), page.blob(), page.rows());
+        }
+      }
+    } catch (UncheckedIOException e) {
+      throw requireNonNull(e.getCause());
+    }
+  }
+
+  private Page open(PagePlace place, boolean withRows) throws IOException {
+    String key = keys.page(place.range(), place.page());
+    Blob blob = require(key, withRows ? store.getWhole(key) : store.get(key));
+
+    Receipt receipt;
+    try (JsonParser parser = Json.MAPPER.createParser(blob.read(0))) {
+      parser.disable(JsonParser.Feature.AUTO_CLOSE_SOURCE);
+      receipt = LedgerRecords.parse(records.name(key), parser, Receipt.class);
+      if (receipt.joined() == null) {
+        long afterNewline = Math.min(blob.size(), parser.currentLocation().getByteOffset() + 1);
+        return new Page(receipt, blob, new Receipt.Span(afterNewline, blob.size() - afterNewline));
+      }
+    } catch (IOException | RuntimeException e) {
+      blob.close();
+      throw e;
+    }
+
+    blob.close();
+    return new Page(receipt, require(keys.joined(), store.get(keys.joined())), receipt.joined());
+  }
+
+  private Blob require(String key, Optional<Blob> blob) {
     if (blob.isPresent()) {
       return blob.get();
     }
