@@ -9,6 +9,7 @@ import io.pagekeel.internal.activities.engine.ledger.PagePlace;
 import io.pagekeel.internal.activities.engine.ledger.Publication;
 import io.pagekeel.internal.activities.engine.location.Location;
 import io.pagekeel.internal.activities.engine.location.Placeholders;
+import io.pagekeel.internal.activities.files.format.RowGroupRule;
 import io.pagekeel.internal.activities.files.ledger.PassKeys;
 import io.pagekeel.internal.activities.files.ledger.StoreLedger;
 import io.pagekeel.internal.activities.files.ledger.StoredPages;
@@ -117,6 +118,19 @@ final class ExportPublisher {
         staged.add(staging.stage(keys, main, 0, Content.json(manifest), StagingArea.Check.NONE));
         return obsoleteParts();
       }
+
+      if (bodies.size() > 1) {
+        throw ErrorCode.INVALID_CONFIGURATION.error(
+            file
+                + " would have more than "
+                + RowGroupRule.MAX_ROW_GROUPS
+                + " row groups, and some readers refuse such a file",
+            "Put {part} in its name, as in out/part-{part}.parquet, and it is split. Delete the"
+                + " pages that are stored in "
+                + ledger
+                + ".");
+      }
+
       stageProof(proofName, proof);
       staged.add(
           staging.stageWhole(
@@ -132,9 +146,12 @@ final class ExportPublisher {
   /** Writes the proof, and returns how the pages are divided into files. */
   private List<FileBody> writeProof(Scratch proof) throws IOException {
     StoredPages pages = ledger.pages(pass.id());
+    boolean sharesRowGroups = RowGroupRule.sharesIn(pass, Totals.of(ends).pages());
     PartSplitter splitter =
-        new PartSplitter(pass.plan(), file.type().codec(), pages, file.maxBytes());
-    ProofFile.begin(proof, pass);
+        new PartSplitter(
+            new FileBody(pass.plan(), file.type().codec(), sharesRowGroups, pages, List.of(), 0),
+            file.maxBytes());
+    ProofFile.begin(proof, pass, sharesRowGroups);
     pages.readReceipts(
         PagePlace.before(ends),
         (receipt, blob, rows) -> {

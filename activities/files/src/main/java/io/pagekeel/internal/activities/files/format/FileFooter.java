@@ -1,9 +1,11 @@
 package io.pagekeel.internal.activities.files.format;
 
 import io.pagekeel.internal.contract.Evidence;
+import io.pagekeel.internal.contract.RowGroupFacts;
 import io.pagekeel.internal.storage.Content;
 import java.io.Closeable;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** What follows a file's last page. It depends on signed facts alone. */
 public interface FileFooter extends Closeable {
@@ -11,7 +13,7 @@ public interface FileFooter extends Closeable {
   FileFooter NONE =
       new FileFooter() {
         @Override
-        public void add(Evidence page, long offset) {}
+        public void add(@Nullable RowGroupFacts rowGroup, long offset) {}
 
         @Override
         public Content content() {
@@ -22,8 +24,8 @@ public interface FileFooter extends Closeable {
         public void close() {}
       };
 
-  /** Adds the next page, which begins at {@code offset} in the file. */
-  void add(Evidence page, long offset) throws IOException;
+  /** Adds the next row group, which begins at {@code offset} in the file. Only Parquet has any. */
+  void add(@Nullable RowGroupFacts rowGroup, long offset) throws IOException;
 
   Content content();
 

@@ -2,12 +2,13 @@ package io.pagekeel.internal.activities.files.format;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.pagekeel.internal.contract.Evidence;
 import io.pagekeel.internal.contract.Plan;
+import io.pagekeel.internal.contract.RowGroupFacts;
 import io.pagekeel.internal.parquet.ParquetFooter;
 import io.pagekeel.internal.storage.Content;
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The footer of a Parquet file. */
 record ParquetFileFooter(ParquetFooter footer) implements FileFooter {
@@ -16,9 +17,9 @@ record ParquetFileFooter(ParquetFooter footer) implements FileFooter {
   }
 
   @Override
-  public void add(Evidence page, long offset) throws IOException {
-    if (page.rowGroup() != null) {
-      footer.add(page.rowGroup(), offset);
+  public void add(@Nullable RowGroupFacts rowGroup, long offset) throws IOException {
+    if (rowGroup != null) {
+      footer.add(rowGroup, offset);
     }
   }
 

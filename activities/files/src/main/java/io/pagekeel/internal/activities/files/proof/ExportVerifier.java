@@ -6,8 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.pagekeel.internal.activities.files.format.Codec;
-import io.pagekeel.internal.activities.files.format.FileFooter;
-import io.pagekeel.internal.activities.files.format.FileType;
+import io.pagekeel.internal.activities.files.format.FileLayout;
 import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Evidence;
@@ -17,6 +16,7 @@ import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.Plan;
 import io.pagekeel.internal.contract.SignatureVerifier;
 import io.pagekeel.internal.contract.Signed;
+import io.pagekeel.internal.storage.Content;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -42,6 +42,7 @@ public final class ExportVerifier {
   private final byte[] buffer = new byte[256 << 10];
   private final JsonParser proof;
   private final boolean signed;
+  private final boolean sharesRowGroups;
   private final SignatureVerifier trust;
   private final Plan plan;
   private final @Nullable String asOf;
@@ -76,10 +77,11 @@ public final class ExportVerifier {
         throw invalid(
             "it is not a proof of version "
                 + ProofFile.VERSION
-                + " or "
-                + ProofFile.UNDER_SNAPSHOT);
+                + " to "
+                + ProofFile.SHARED_ROW_GROUPS);
       }
       signed = kind.signed();
+      sharesRowGroups = kind.version() == ProofFile.SHARED_ROW_GROUPS;
       trust = signed ? keys : SignatureVerifier.UNSIGNED;
       plan = trust.plan(next(Signed.class));
       asOf = kind.asOf();
@@ -105,20 +107,20 @@ public final class ExportVerifier {
     checking = "the header, before page " + (pages + 1);
     try (InputStream file =
             codec.decode(new BufferedInputStream(CloseShieldInputStream.wrap(raw)));
-        FileFooter footer = FileType.footerOf(plan)) {
+        FileLayout layout = new FileLayout(plan, sharesRowGroups)) {
       byte[] header = plan.header().getBytes(UTF_8);
       if (!Arrays.equals(header, file.readNBytes(header.length))) {
         throw invalid("the file does not begin with the signed header");
       }
-      long offset = header.length;
+
       for (long page = 0; page < pageCount && (pageCount != ALL_PAGES || !atEnd()); page++) {
         Evidence evidence = nextPage();
-        checkRows(evidence, file);
-        footer.add(evidence, offset);
-        offset += evidence.itemsBytes();
+        layout.add(evidence, new PageCheck(evidence, file));
+        rows += evidence.count();
       }
+      Content footer = layout.end();
       checking = "the end, after page " + pages;
-      footer.content().writeTo(Channels.newChannel(expecting(file)));
+      footer.writeTo(Channels.newChannel(expecting(file)));
       if (file.read() >= 0) {
         throw invalid("the file goes on past the signed end");
       }
@@ -173,22 +175,52 @@ public final class ExportVerifier {
     return evidence;
   }
 
-  private void checkRows(Evidence evidence, InputStream file) throws IOException {
-    String which = "rows " + (rows + 1) + " to " + (rows + evidence.count());
-    MessageDigest digest = Digests.sha256();
-    int left = evidence.itemsBytes();
-    while (left > 0) {
-      int read = file.read(buffer, 0, Math.min(left, buffer.length));
-      if (read < 0) {
-        throw invalid("the file ends before the last of " + which);
+  /** Compares the latest page's signed digest with its bytes, wherever in the file they lie. */
+  private final class PageCheck implements FileLayout.Handler, FileLayout.Page {
+    private final String page = checking;
+    private final String which;
+    private final int bytes;
+    private final String sha256;
+    private final InputStream file;
+    private final MessageDigest digest = Digests.sha256();
+
+    PageCheck(Evidence evidence, InputStream file) {
+      this.which = "rows " + (rows + 1) + " to " + (rows + evidence.count());
+      this.bytes = evidence.itemsBytes();
+      this.sha256 = evidence.itemsSha256();
+      this.file = file;
+    }
+
+    @Override
+    public void whole() throws IOException {
+      slice(bytes);
+      end();
+    }
+
+    @Override
+    public FileLayout.Page inSlices() {
+      return this;
+    }
+
+    @Override
+    public void slice(int length) throws IOException {
+      int left = length;
+      while (left > 0) {
+        int read = file.read(buffer, 0, Math.min(left, buffer.length));
+        if (read < 0) {
+          throw invalidAt(page, "the file ends before the last of " + which);
+        }
+        digest.update(buffer, 0, read);
+        left -= read;
       }
-      digest.update(buffer, 0, read);
-      left -= read;
     }
-    if (!HexFormat.of().formatHex(digest.digest()).equals(evidence.itemsSha256())) {
-      throw invalid(which + " are not the bytes that were signed");
+
+    @Override
+    public void end() {
+      if (!HexFormat.of().formatHex(digest.digest()).equals(sha256)) {
+        throw invalidAt(page, which + " are not the bytes that were signed");
+      }
     }
-    rows += evidence.count();
   }
 
   /** A stream that fails unless what is written to it equals the next bytes of {@code file}. */

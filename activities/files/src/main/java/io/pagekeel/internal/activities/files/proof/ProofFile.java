@@ -23,6 +23,9 @@ public final class ProofFile {
   /** The version of a proof whose plan was made under a snapshot. */
   static final int UNDER_SNAPSHOT = 2;
 
+  /** The version of a proof whose file has small pages in shared row groups. */
+  static final int SHARED_ROW_GROUPS = 3;
+
   private ProofFile() {}
 
   /** The proof of a file or a manifest. A manifest's name begins with an underscore already. */
@@ -53,13 +56,15 @@ public final class ProofFile {
     private static final String KIND = "pagekeel-proof";
 
     boolean isKnown() {
-      return kind.equals(KIND) && (version == VERSION || version == UNDER_SNAPSHOT);
+      return kind.equals(KIND) && version >= VERSION && version <= SHARED_ROW_GROUPS;
     }
   }
 
-  public static void begin(WritableByteChannel proof, OpenPass pass) throws IOException {
+  public static void begin(WritableByteChannel proof, OpenPass pass, boolean sharesRowGroups)
+      throws IOException {
     Signed plan = pass.stored().statement();
-    int version = pass.plan().instant() == null ? VERSION : UNDER_SNAPSHOT;
+    int ofPlan = pass.plan().instant() == null ? VERSION : UNDER_SNAPSHOT;
+    int version = sharesRowGroups ? SHARED_ROW_GROUPS : ofPlan;
     Content.json(
             new Header(Header.KIND, version, !plan.signature().isEmpty(), pass.conclusion().asOf()))
         .writeTo(proof);
