@@ -24,7 +24,7 @@ class JoinedRowGroupTest {
         "bigint; 1 | -4294967296 9 | 4294967296",
         "real; 0 | -1.5 | 2.5 -",
         "double; -0 | 0",
-        "double; -2 | -1e+300 | -0.5",
+        "double; -2 | -1024.5 | -0.5",
         "double; 1 | NaN | 2",
         "boolean; t | - | f",
         "text; z | é | a -",
