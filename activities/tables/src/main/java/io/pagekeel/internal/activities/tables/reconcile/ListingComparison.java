@@ -43,7 +43,7 @@ record ListingComparison(
           case when s.xmin is null or t.xmin is null then '{}' else %s end as columns, %s as id, t.xmin is not null and %s as is_recent
         from (select s.*, s.xmin, (select (%s) is not false from (select s.*) t) as pagekeel_in_window from %s s) s
         full join (
-          select %s, t.xmin, (%s) is true as pagekeel_in_window, count(*) over (partition by %s) as pagekeel_copies
+          select %s, t.xmin, (%s) is true as pagekeel_in_window, %s as pagekeel_copies
           from %s t where %s and num_nulls(%s) = 0) t on %s
         where (s.pagekeel_in_window or t.pagekeel_in_window) and (s.xmin is null or t.xmin is null or pagekeel_copies > 1 or %s)) pairs
       order by key, cardinality(columns)
@@ -95,12 +95,19 @@ record ListingComparison(
         staged.rows(),
         Sql.identifiers(target.layout().names()),
         target.inScope(),
-        key,
+        hasUniqueKey() ? "1::bigint" : "count(*) over (partition by " + key + ")",
         target.name(),
         Condition.all(target.tenancy()),
         key,
         target.same(target.layout().key()),
         comparison.differInAny("s"));
+  }
+
+  /** If so, the target's rows need not be sorted to be counted. */
+  private boolean hasUniqueKey() {
+    return target.matching().byConflict()
+        && !target.traits().heirs()
+        && target.layout().key().containsAll(target.matching().columns());
   }
 
   /**
