@@ -30,6 +30,7 @@
     <module>workflows</module>
     <module>activities/engine</module>
     <module>activities/files</module>
+    <module>activities/iceberg</module>
     <module>activities/tables</module>
     <module>activities/apis</module>
     <module>activities/temporal</module>
@@ -44,6 +45,7 @@
     <aws.version>2.59.7</aws.version>
     <formatter.version>1.28.0</formatter.version>
     <httpclient.version>5.6.5</httpclient.version>
+    <iceberg.version>1.12.0</iceberg.version>
     <jackson.version>2.23.0</jackson.version>
     <jetty.version>12.1.15</jetty.version>
     <jsonschema.version>4.38.0</jsonschema.version>

@@ -30,6 +30,11 @@
     </dependency>
     <dependency>
       <groupId>io.pagekeel</groupId>
+      <artifactId>pagekeel-iceberg</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.pagekeel</groupId>
       <artifactId>pagekeel-tables</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -168,6 +173,14 @@
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- It has a REST catalogue. -->
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+      <classifier>tests</classifier>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -146,6 +146,22 @@ public record TableStatus(
         member, methods, state, totals, resumedAtRows, outcome, lastComparison, notes, error, null);
   }
 
+  /** This table, which has completed without a pass, since its copy has its rows already. */
+  public TableStatus foundUnchanged(Totals counted, PassResult outcome) {
+    return new TableStatus(
+        member,
+        methods,
+        JobState.COMPLETED,
+        counted,
+        0,
+        outcome,
+        comparedAt,
+        notes,
+        null,
+        null,
+        outcome.asOf());
+  }
+
   /** This table with one more pass to take. */
   public TableStatus then(TableMethod method) {
     List<TableMethod> all = Stream.concat(methods.stream(), Stream.of(method)).toList();

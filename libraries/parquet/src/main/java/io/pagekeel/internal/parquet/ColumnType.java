@@ -134,6 +134,14 @@ public final class ColumnType {
         : Optional.of(new ColumnType(ValueKind.DECIMAL, wholeDigits + scale, scale, list));
   }
 
+  public ValueKind kind() {
+    return kind;
+  }
+
+  public int precision() {
+    return precision;
+  }
+
   public boolean isDecimal() {
     return kind == ValueKind.DECIMAL;
   }

@@ -39,6 +39,7 @@ public final class ParquetFooter implements Closeable {
   private static final String SOURCE_TYPES = "pagekeel.source_types";
 
   private final List<ParquetColumn> columns;
+  private final List<Integer> fieldIds;
 
   /** The row groups wait here, since a large file's would not fit in memory. */
   private final Scratch rowGroups = new Scratch();
@@ -46,8 +47,10 @@ public final class ParquetFooter implements Closeable {
   private int count;
   private long rows;
 
-  public ParquetFooter(List<ParquetColumn> columns) throws IOException {
+  /** Takes an id for each column, and after a list's own one for its element; or no id at all. */
+  public ParquetFooter(List<ParquetColumn> columns, List<Integer> fieldIds) throws IOException {
     this.columns = columns;
+    this.fieldIds = fieldIds;
   }
 
   /** Adds the page that begins at {@code offset} in the file. */
@@ -90,7 +93,7 @@ public final class ParquetFooter implements Closeable {
   private FileMetaData withoutRowGroups() {
     Map<String, String> sourceTypes = new LinkedHashMap<>();
     columns.forEach(column -> sourceTypes.put(column.name(), column.sourceType()));
-    return new FileMetaData(1, Schema.of(columns), rows, List.of())
+    return new FileMetaData(1, Schema.of(columns, fieldIds), rows, List.of())
         .setCreated_by(CREATED_BY)
         .setKey_value_metadata(
             List.of(new KeyValue(SOURCE_TYPES).setValue(Json.write(sourceTypes))))

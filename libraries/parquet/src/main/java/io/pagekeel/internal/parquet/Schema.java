@@ -2,6 +2,7 @@ package io.pagekeel.internal.parquet;
 
 import io.pagekeel.internal.contract.ParquetColumn;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.UUID;
 import org.apache.parquet.format.ConvertedType;
@@ -30,7 +31,8 @@ final class Schema {
 
   private Schema() {}
 
-  static List<SchemaElement> of(List<ParquetColumn> columns) {
+  /** Takes an id for each column, and after a list's own one for its element; or no id at all. */
+  static List<SchemaElement> of(List<ParquetColumn> columns, List<Integer> fieldIds) {
     List<SchemaElement> schema = new ArrayList<>();
     schema.add(new SchemaElement("schema").setNum_children(columns.size()));
     for (ParquetColumn column : columns) {
@@ -47,6 +49,13 @@ final class Schema {
                 .setNum_children(1));
       }
       schema.add(leaf(type.list ? ELEMENT : column.name(), type));
+    }
+
+    if (!fieldIds.isEmpty()) {
+      Iterator<Integer> ids = fieldIds.iterator();
+      schema.stream()
+          .filter(field -> field.getRepetition_type() == FieldRepetitionType.OPTIONAL)
+          .forEach(field -> field.setField_id(ids.next()));
     }
     return schema;
   }

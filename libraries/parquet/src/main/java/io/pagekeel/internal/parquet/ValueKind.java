@@ -1,12 +1,13 @@
 package io.pagekeel.internal.parquet;
 
+
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The kinds of value that a Parquet column holds. */
-enum ValueKind {
+public enum ValueKind {
   TEXT("string", "varchar"),
   JSON("jsonb"),
   BYTEA("bytes", "binary"),

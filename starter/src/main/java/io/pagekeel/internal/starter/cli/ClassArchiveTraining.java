@@ -47,6 +47,12 @@ public final class ClassArchiveTraining {
         status = Math.max(status, Main.run("export", url, "invoices", file));
       }
       status = Math.max(status, loadAndCompare(postgres));
+      for (String flag : List.of("--json", "--full", "--json")) {
+        status =
+            Math.max(
+                status,
+                Main.run("sync", url, "iceberg:" + folder, "--keep-snapshots", "1ms", flag));
+      }
 
       Path configuration =
           Files.writeString(folder.resolve("pagekeel.yaml"), CONFIGURATION.formatted(url));

@@ -6,6 +6,7 @@ import io.pagekeel.internal.starter.config.CommandConfig;
 import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.starter.config.JobsConfig;
 import io.pagekeel.internal.starter.config.setting.Parsers;
+import io.pagekeel.internal.starter.config.sink.IcebergKind;
 import io.pagekeel.internal.starter.run.LocalRun;
 import io.pagekeel.internal.starter.wiring.Extensions;
 import io.pagekeel.internal.starter.wiring.JobCatalog;
@@ -40,7 +41,7 @@ final class SyncCommand implements Callable<Integer> {
   @Parameters(
       index = "1",
       paramLabel = "TARGET_URL",
-      description = "The database that gets the copies.")
+      description = "The database that gets the copies, or a lake, such as iceberg:s3://lake/shop.")
   String targetUrl = "";
 
   @Option(
@@ -100,7 +101,9 @@ final class SyncCommand implements Callable<Integer> {
       description = "The zone of stamps of type timestamp, such as UTC.")
   @Nullable String zone;
 
-  @Option(names = "--full", description = "Compare the tables that have a stamp now.")
+  @Option(
+      names = "--full",
+      description = "Compare every table now. In a lake, write every file again.")
   boolean full;
 
   @Option(
@@ -141,6 +144,21 @@ final class SyncCommand implements Callable<Integer> {
       description = "Show each table's method and the DDL, and change nothing.")
   boolean dryRun;
 
+  @Option(
+      names = "--type",
+      paramLabel = "COLUMN=TYPE",
+      description =
+          "In a lake, give each column of that name another type, such as \"amount=decimal(18,2)\"."
+              + " Repeat it for more.")
+  List<String> types = new ArrayList<>();
+
+  @Option(
+      names = "--keep-snapshots",
+      paramLabel = "DURATION",
+      description =
+          "In a lake, for how long a snapshot stays once another has taken its place. Default: 7d.")
+  @Nullable String keepSnapshots;
+
   @Mixin ConsistencyOptions consistency = new ConsistencyOptions();
 
   @Mixin RowSecurityOption rowSecurity = new RowSecurityOption();
@@ -169,24 +187,49 @@ final class SyncCommand implements Callable<Integer> {
           "--changed-at-zone has no effect without --changed-at",
           "Name the stamps' columns, or leave it out.");
     }
-    return new CommandConfig("sync", JOB, JOB.name(), sourceUrl)
-        .dataset("tables", tables.isEmpty() ? List.of("*.*") : tables)
-        .dataset("except", except)
-        .dataset("exclude", exclude)
-        .dataset("mask", Assignments.read("--mask", "users.email=email", masks))
-        .dataset("where", Assignments.read("--where", "\"orders=status = 'paid'\"", where))
-        .dataset("changed_at", stamps)
-        .dataset("changed_at_zone", zone)
-        .dataset("row_security", rowSecurity.value())
-        .job("mode", GroupSettings.Mode.MIRROR)
-        .job("adopt", adopt)
-        .job("page_size", pageSize)
-        .job("max_delete", deleteLimits())
-        .job("rejects", maxRejects == 0 ? null : Map.of("max", maxRejects))
-        .targetDatabase(targetUrl)
-        .to("schema", schema)
-        .to("full_schema", fullSchema)
-        .to("triggers", triggers);
+    CommandConfig config =
+        new CommandConfig("sync", JOB, JOB.name(), sourceUrl)
+            .dataset("tables", tables.isEmpty() ? List.of("*.*") : tables)
+            .dataset("except", except)
+            .dataset("exclude", exclude)
+            .dataset("mask", Assignments.read("--mask", "users.email=email", masks))
+            .dataset("where", Assignments.read("--where", "\"orders=status = 'paid'\"", where))
+            .dataset("changed_at", stamps)
+            .dataset("changed_at_zone", zone)
+            .dataset("row_security", rowSecurity.value())
+            .job("mode", GroupSettings.Mode.MIRROR)
+            .job("adopt", adopt)
+            .job("page_size", pageSize)
+            .job("max_delete", deleteLimits())
+            .job("rejects", maxRejects == 0 ? null : Map.of("max", maxRejects))
+            .to("schema", schema);
+    return targetUrl.startsWith(IcebergKind.SCHEME) ? intoLake(config) : intoDatabase(config);
+  }
+
+  private CommandConfig intoDatabase(CommandConfig config) {
+    if (!types.isEmpty() || keepSnapshots != null) {
+      throw ErrorCode.INVALID_ARGUMENT.error(
+          "--type and --keep-snapshots are for a lake, and the target is a database",
+          "Leave them out.");
+    }
+    return config.targetDatabase(targetUrl).to("full_schema", fullSchema).to("triggers", triggers);
+  }
+
+  private CommandConfig intoLake(CommandConfig config) {
+    if (fullSchema
+        || triggers != GroupSettings.Triggers.FIRE
+        || maxRejects > 0
+        || !changedAt.isEmpty()
+        || dryRun) {
+      throw ErrorCode.INVALID_ARGUMENT.error(
+          "--full-schema, --triggers, --max-rejects, --changed-at and --dry-run are for a database,"
+              + " and the target is a lake",
+          "Leave them out.");
+    }
+    return config
+        .to("iceberg", targetUrl.substring(IcebergKind.SCHEME.length()))
+        .to("types", types.isEmpty() ? null : Assignments.read("--type", "amount=text", types))
+        .to("keep_snapshots", keepSnapshots);
   }
 
   /** The value of the key {@code max_delete}. */

@@ -117,7 +117,9 @@ record TablesText(JobStatus status) {
       return String.join("; ", parts);
     }
     boolean wasFoundUnchanged =
-        table.method() == TableMethod.REPLACE && table.totals().pages() == 0;
+        table.totals().pages() == 0
+            && (table.method() == TableMethod.REPLACE
+                || (table.method() == TableMethod.EXPORT && table.totals().rows() > 0));
     boolean compared =
         wasFoundUnchanged
             || table.method() == TableMethod.COMPARE

@@ -8,6 +8,8 @@ import io.pagekeel.internal.activities.files.proof.ExportVerifier;
 import io.pagekeel.internal.activities.files.proof.Manifest;
 import io.pagekeel.internal.activities.files.proof.ProofFile;
 import io.pagekeel.internal.activities.files.proof.StoredExport;
+import io.pagekeel.internal.activities.iceberg.catalog.MetadataVersions;
+import io.pagekeel.internal.activities.iceberg.snapshot.StoredTable;
 import io.pagekeel.internal.contract.Consistency;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;
@@ -17,12 +19,15 @@ import io.pagekeel.internal.contract.Plan;
 import io.pagekeel.internal.contract.Scope;
 import io.pagekeel.internal.contract.SignatureVerifier;
 import io.pagekeel.internal.endpoint.keys.KeyRing;
+import io.pagekeel.internal.starter.config.sink.IcebergKind;
 import io.pagekeel.internal.web.Proxies;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -53,11 +58,14 @@ final class VerifyCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    StoredExport export = export();
+    Function<SignatureVerifier, ExportVerifier.Verified> check =
+        table()
+            .<Function<SignatureVerifier, ExportVerifier.Verified>>map(table -> table::verify)
+            .orElseGet(() -> export()::verify);
     Jwks keys = trustedKeys();
     ExportVerifier.Verified verified;
     try {
-      verified = export.verify(new SignatureVerifier(() -> keys));
+      verified = check.apply(new SignatureVerifier(() -> keys));
     } catch (PagekeelException e) {
       if (e.code() != ErrorCode.PROOF_INVALID) {
         throw e;
@@ -75,6 +83,25 @@ final class VerifyCommand implements Callable<Integer> {
     }
     Terminal.OUT.println(options.json ? json(verified) : text(verified));
     return 0;
+  }
+
+  /** Empty unless it names an Iceberg table. */
+  private Optional<StoredTable> table() {
+    boolean hasScheme = file.startsWith(IcebergKind.SCHEME);
+    Location named =
+        Location.parse(hasScheme ? file.substring(IcebergKind.SCHEME.length()) : file, Path.of(""));
+    boolean isFile = named instanceof Location.OnDisk disk && Files.isRegularFile(disk.path());
+    Optional<StoredTable> table =
+        isFile && !named.name().endsWith(MetadataVersions.ENDING)
+            ? Optional.empty()
+            : StoredTable.at(named);
+    if (hasScheme && table.isEmpty()) {
+      throw ErrorCode.INVALID_ARGUMENT.error(
+          "there is no Iceberg table at " + named,
+          "Name a table's folder, LAKE/SCHEMA/TABLE. For a table in a catalogue, name its current"
+              + " metadata file.");
+    }
+    return table;
   }
 
   private StoredExport export() {

@@ -18,6 +18,7 @@ import io.pagekeel.internal.starter.config.job.Repair;
 import io.pagekeel.internal.starter.config.job.ReportConfig;
 import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.config.setting.Setting;
+import io.pagekeel.internal.starter.config.sink.IcebergKind;
 import io.pagekeel.internal.starter.config.sink.SinkKind;
 import io.pagekeel.internal.starter.config.sink.Sinks;
 import io.pagekeel.internal.starter.config.sink.TableKind;
@@ -39,6 +40,9 @@ final class ModeConfig {
   /** {@code comparing} says how the job reads when it compares. */
   static Mode read(JobEntry job, ReadSettings comparing) {
     refuseKeysOfOtherModes(job);
+    if (Sinks.of(job) instanceof IcebergKind iceberg) {
+      return iceberg.mode(job);
+    }
     Path base = reportBase(job);
     if (TablesConfig.isChosenIn(job)) {
       return new Mode.Tables(
@@ -139,6 +143,7 @@ final class ModeConfig {
   /** A group replaces those of its tables that have no key. */
   private static boolean deletes(JobEntry job) {
     return job.mode() == GroupSettings.Mode.RECONCILE
+        || job.mode() == GroupSettings.Mode.MIRROR
         || TablesConfig.isChosenIn(job)
         || job.write() == WriteMode.REPLACE;
   }

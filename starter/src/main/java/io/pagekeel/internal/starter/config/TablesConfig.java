@@ -5,14 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import io.pagekeel.internal.activities.tables.group.GroupSettings;
 import io.pagekeel.internal.activities.tables.reconcile.ReconcileSettings;
 import io.pagekeel.internal.activities.tables.write.WriteMode;
-import io.pagekeel.internal.contract.Digests;
-import io.pagekeel.internal.endpoint.group.GroupSpec;
-import io.pagekeel.internal.postgres.connection.DatabaseUrl;
 import io.pagekeel.internal.starter.config.job.JobEntry;
 import io.pagekeel.internal.starter.config.job.ParametersConfig;
 import io.pagekeel.internal.starter.config.job.ReportConfig;
 import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.config.setting.Setting;
+import io.pagekeel.internal.starter.config.sink.IcebergKind;
 import io.pagekeel.internal.starter.config.sink.TableKind;
 import io.pagekeel.internal.starter.wiring.LedgerSpec;
 
@@ -26,6 +24,9 @@ final class TablesConfig {
    */
   static boolean isChosenIn(JobEntry job) {
     Setting to = job.to();
+    if (new IcebergKind().isChosenIn(to)) {
+      return false;
+    }
     boolean fromDataset = job.from().get("dataset").isSet();
     boolean namesNoTable =
         fromDataset && new TableKind().isChosenIn(to) && !to.get("table").isSet();
@@ -79,7 +80,9 @@ final class TablesConfig {
     Setting database = job.to().get("database");
     if (job.isOfCommand()) {
       return CommandConfig.syncLedger(
-          job.database(database).databaseUrl(), selection(job), job.home());
+          job.database(database).databaseUrl(),
+          new ParametersConfig(job).selectionOfSync(),
+          job.home());
     }
     String place =
         requireNonNullElse(
@@ -91,21 +94,6 @@ final class TablesConfig {
         job.database(database).databaseUrl(),
         place,
         job.inHome("runners", ".lock"));
-  }
-
-  /**
-   * Every {@code sync} has the same job name, so what it copies and to where identifies its ledger.
-   */
-  private static String selection(JobEntry job) {
-    GroupSpec group = job.endpoint().settings().groups().get(0);
-    DatabaseUrl source =
-        job.database(new ParametersConfig(job).dataset().get("database")).databaseUrl();
-    if (group.servesSchema()) {
-      // It is about the whole target, so it stays the same job whichever tables it leaves out.
-      return Digests.id(source.database(), "full schema");
-    }
-    return Digests.id(
-        source.database(), group.tables(), group.except(), job.to().get("schema").optionalText());
   }
 
   private static GroupSettings.SchemaChanges schemaChanges(JobEntry job) {

@@ -21,6 +21,11 @@ import io.pagekeel.internal.activities.engine.source.Source;
 import io.pagekeel.internal.activities.files.export.ExportFile;
 import io.pagekeel.internal.activities.files.export.FileGroupJob;
 import io.pagekeel.internal.activities.files.export.GroupFiles;
+import io.pagekeel.internal.activities.iceberg.catalog.FolderCatalog;
+import io.pagekeel.internal.activities.iceberg.catalog.LakeCatalog;
+import io.pagekeel.internal.activities.iceberg.catalog.RestCatalog;
+import io.pagekeel.internal.activities.iceberg.mirror.Lake;
+import io.pagekeel.internal.activities.iceberg.mirror.LakeSettings;
 import io.pagekeel.internal.activities.tables.group.GroupSettings;
 import io.pagekeel.internal.activities.tables.group.TableGroupJob;
 import io.pagekeel.internal.activities.tables.reconcile.ListingReconciler;
@@ -187,6 +192,33 @@ public interface Mode {
           dataset.open(resources),
           new GroupFiles(file, home, incremental),
           incremental,
+          job.readSettings(),
+          job.definition());
+    }
+  }
+
+  /**
+   * Each run brings an Iceberg table for each table of a dataset up to date.
+   *
+   * @param catalog the properties of a REST catalogue; empty for none
+   * @param base the lake's folder is made if it lies below this one
+   */
+  record IntoLake(
+      DatasetReference dataset, LakeSettings settings, Map<String, String> catalog, Path base)
+      implements Mode {
+    @Override
+    public FileGroupJob open(JobSpec job, Resources resources) {
+      OutputFolders.make(settings.root(), base);
+      DatasetSource source = dataset.open(resources);
+      LakeCatalog tables =
+          catalog.isEmpty()
+              ? new FolderCatalog()
+              : resources.closedAtEnd(new RestCatalog(settings.root(), catalog));
+      return new FileGroupJob(
+          job.id(),
+          source,
+          new Lake(settings, tables, source),
+          false,
           job.readSettings(),
           job.definition());
     }

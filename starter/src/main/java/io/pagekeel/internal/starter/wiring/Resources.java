@@ -1,12 +1,15 @@
 package io.pagekeel.internal.starter.wiring;
 
+import io.pagekeel.internal.activities.iceberg.catalog.LakeCatalog;
 import io.pagekeel.internal.endpoint.Endpoint;
 import io.pagekeel.internal.endpoint.EndpointSettings;
 import io.pagekeel.internal.postgres.connection.DatabaseUrl;
 import io.pagekeel.internal.postgres.database.Database;
 import io.pagekeel.internal.web.Web;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +24,7 @@ public final class Resources implements AutoCloseable {
   private final Map<String, Database> pools = new HashMap<>();
   private final Map<String, Database> poolsWithoutTriggers = new HashMap<>();
   private final Map<Web.Settings, Web> webs = new HashMap<>();
+  private final List<LakeCatalog> catalogs = new ArrayList<>();
   private @Nullable Endpoint endpoint;
 
   Resources(Supplier<EndpointSettings> hosting, Extensions extensions) {
@@ -63,6 +67,11 @@ public final class Resources implements AutoCloseable {
     return webs.computeIfAbsent(settings, Web::new);
   }
 
+  synchronized LakeCatalog closedAtEnd(LakeCatalog catalog) {
+    catalogs.add(catalog);
+    return catalog;
+  }
+
   public Extensions extensions() {
     return extensions;
   }
@@ -82,5 +91,6 @@ public final class Resources implements AutoCloseable {
     pools.values().forEach(Database::close);
     poolsWithoutTriggers.values().forEach(Database::close);
     webs.values().forEach(Web::close);
+    catalogs.forEach(LakeCatalog::close);
   }
 }

@@ -3,9 +3,12 @@ package io.pagekeel.internal.starter.config.job;
 import com.google.common.collect.Sets;
 import io.pagekeel.internal.activities.engine.location.Placeholders;
 import io.pagekeel.internal.activities.engine.location.RunPlaceholders;
+import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.Suggestions;
+import io.pagekeel.internal.endpoint.group.GroupSpec;
 import io.pagekeel.internal.endpoint.identity.Identity;
+import io.pagekeel.internal.postgres.connection.DatabaseUrl;
 import io.pagekeel.internal.starter.config.endpoint.ClientsConfig;
 import io.pagekeel.internal.starter.config.setting.Setting;
 import io.pagekeel.internal.starter.wiring.RowOwner;
@@ -237,5 +240,19 @@ public record ParametersConfig(JobEntry job) {
   /** The entry of the dataset, which must be one of this configuration. */
   public Setting dataset() {
     return job.root().get("datasets").referredToBy(job.from().get("dataset"));
+  }
+
+  /**
+   * Every {@code sync} has the same job name, so what it copies and to where identifies its ledger.
+   */
+  public String selectionOfSync() {
+    GroupSpec group = job.endpoint().settings().groups().get(0);
+    DatabaseUrl source = job.database(dataset().get("database")).databaseUrl();
+    if (group.servesSchema()) {
+      // It is about the whole target, so it stays the same job whichever tables it leaves out.
+      return Digests.id(source.database(), "full schema");
+    }
+    return Digests.id(
+        source.database(), group.tables(), group.except(), job.to().get("schema").optionalText());
   }
 }

@@ -51,6 +51,19 @@ public interface ValueShape {
     }
   }
 
+  /** A library's own properties, of which Pagekeel knows only the one that is required. */
+  record Properties(String required) implements ValueShape {
+    @Override
+    public void check(Setting setting) {}
+
+    @Override
+    public ObjectNode schema() {
+      ObjectNode schema = Section.mappingSchema();
+      schema.putObject("properties").putObject(required);
+      return schema;
+    }
+  }
+
   /** A list, or a single one of its items. */
   record OneOrMany(ValueShape item) implements ValueShape {
     @Override

@@ -67,14 +67,11 @@ public final class FileKind implements SinkKind {
   @Override
   public Spec read(JobEntry job) {
     Setting to = job.to();
-    Map<String, String> types = new TreeMap<>();
-    to.get("types")
-        .entries()
-        .forEach((column, type) -> types.put(column, type.as(ColumnType::parse).toString()));
+
     ExportFile.Options options =
         new ExportFile.Options(
             to.get("spreadsheet").as(Parsers::flag, false),
-            types,
+            types(to),
             to.get("max_file_size").as(Parsers::fileSize, ExportFile.UNLIMITED),
             job.zone());
     if (job.isOfCommand()) {
@@ -88,6 +85,15 @@ public final class FileKind implements SinkKind {
     boolean writesNoFile = job.id().isOfAllDates() || !parameters.isComplete();
     ExportFile own = writesNoFile || file.has(Placeholders.TIME) ? file.ownedBy(job.id()) : file;
     return new Spec(date.map(own::on).orElse(own), to.folder(), job.home());
+  }
+
+  /** The types that the job has chosen for Parquet, by the column's name. */
+  static Map<String, String> types(Setting to) {
+    Map<String, String> types = new TreeMap<>();
+    to.get("types")
+        .entries()
+        .forEach((column, type) -> types.put(column, type.as(ColumnType::parse).toString()));
+    return types;
   }
 
   /**

@@ -9,7 +9,12 @@ public final class Sinks {
   /** Those that a configuration file may choose. */
   public static final ConfigKinds<SinkKind> KINDS =
       new ConfigKinds<>(
-          List.of(new TableKind(), new WebhookKind(), new HandlerKind(), new FileKind()));
+          List.of(
+              new IcebergKind(),
+              new TableKind(),
+              new WebhookKind(),
+              new HandlerKind(),
+              new FileKind()));
 
   private static final SinkKind STANDARD_OUTPUT = new StandardOutputKind();
 

@@ -67,7 +67,9 @@ public final class TableKind implements SinkKind {
 
   @Override
   public boolean isChosenIn(Setting to) {
-    return to.get("table").isSet() || to.get("database").isSet() || to.get("schema").isSet();
+    return to.get("table").isSet()
+        || to.get("database").isSet()
+        || (to.get("schema").isSet() && !to.get("iceberg").isSet());
   }
 
   @Override

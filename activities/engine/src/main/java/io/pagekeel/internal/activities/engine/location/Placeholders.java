@@ -125,7 +125,7 @@ public final class Placeholders {
     return text.replace(TABLE, value);
   }
 
-  static String encode(String name) {
+  public static String encode(String name) {
     return URLEncoder.encode(name, UTF_8)
         .replace("+", "%20")
         .replace("*", "%2A")

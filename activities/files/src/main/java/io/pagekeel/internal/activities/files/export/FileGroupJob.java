@@ -114,7 +114,7 @@ public record FileGroupJob(
                 (table, status) -> checked(table, status, protections))
             .toList();
     if (opening.start().full()) {
-      planned.forEach(table -> target.rewrite(table.member(), datasetOf(table)));
+      planned.forEach(table -> target.rewrite(table.member()));
     }
     List<GroupPlan.Unit> units = unitsOf(planned);
     List<String> notes = Stream.concat(tables.notes().stream(), goneSinceLastRun(tables)).toList();
@@ -277,7 +277,7 @@ public record FileGroupJob(
       return table;
     }
     try {
-      target.afterPublishing(table.member(), datasetOf(table));
+      target.afterPublishing(table.member());
       return table;
     } catch (PagekeelException e) {
       if (!ChildJob.concernsOneChild(e)) {

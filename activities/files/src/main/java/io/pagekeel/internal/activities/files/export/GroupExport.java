@@ -86,6 +86,9 @@ final class GroupExport {
     }
     Set<String> seen =
         unchanged().stream().map(TableStatus::asOf).collect(toCollection(HashSet::new));
+    if (job.target().showsLatestInstant()) {
+      snapshots.stored().map(current -> current.snapshot().asOf()).ifPresent(seen::add);
+    }
     for (TableStatus table : live()) {
       Optional<SnapshotPass> pass = attempt(table, () -> exportOf(table, null).given());
       if (pass.isPresent() && !pass.get().isRead()) {

@@ -32,8 +32,15 @@ public interface GroupTarget {
   /** Takes that table's own dataset. */
   Sink sinkOf(TableStatus.Member member, DatasetSource dataset);
 
+  /**
+   * Whether a run must show its own instant, even if an earlier run has left every page of another.
+   */
+  default boolean showsLatestInstant() {
+    return false;
+  }
+
   /** Has the next pass of this table build on nothing that an earlier one has published. */
-  default void rewrite(TableStatus.Member member, DatasetSource dataset) {}
+  default void rewrite(TableStatus.Member member) {}
 
   /**
    * The table's status, if what was last published of it also shows this snapshot, under which the
@@ -45,5 +52,5 @@ public interface GroupTarget {
   }
 
   /** Does what remains for a table that has completed. It can be repeated. */
-  default void afterPublishing(TableStatus.Member member, DatasetSource dataset) {}
+  default void afterPublishing(TableStatus.Member member) {}
 }

@@ -48,11 +48,16 @@ public final class FileLayout implements Closeable {
   private record Waiting(Page page, int[] columnBytes) {}
 
   public FileLayout(Plan plan, boolean sharesRowGroups) throws IOException {
+    this(plan, sharesRowGroups, FileType::footerOf);
+  }
+
+  public FileLayout(Plan plan, boolean sharesRowGroups, FileFormat.Footers footers)
+      throws IOException {
     this.columns = requireNonNullElse(plan.parquet(), List.of());
     this.rule = new RowGroupRule(sharesRowGroups);
     this.shared = new JoinedRowGroup(columns);
     this.offset = plan.header().getBytes(UTF_8).length;
-    this.footer = FileType.footerOf(plan);
+    this.footer = footers.begin(plan);
   }
 
   /** Takes the file's next page. That may first end the row group of earlier ones. */

@@ -11,9 +11,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The footer of a Parquet file. */
-record ParquetFileFooter(ParquetFooter footer) implements FileFooter {
+public record ParquetFileFooter(ParquetFooter footer) implements FileFooter {
   static FileFooter of(Plan plan) throws IOException {
-    return new ParquetFileFooter(new ParquetFooter(requireNonNullElse(plan.parquet(), List.of())));
+    return new ParquetFileFooter(
+        new ParquetFooter(requireNonNullElse(plan.parquet(), List.of()), List.of()));
   }
 
   @Override

@@ -32,8 +32,14 @@ public final class StoreLedger implements Ledger {
   private final RecordStore records;
   private final RunnerLock runnerLock;
   private final Optional<String> configuredPath;
+  private final boolean keepsFinishedPass;
 
-  private StoreLedger(Location folder, RunnerLock runnerLock, Optional<String> configuredPath) {
+  private StoreLedger(
+      Location folder,
+      RunnerLock runnerLock,
+      Optional<String> configuredPath,
+      boolean keepsFinishedPass) {
+    this.keepsFinishedPass = keepsFinishedPass;
     this.folder = folder;
     this.store = folder.store();
     this.records = new RecordStore(store);
@@ -50,10 +56,18 @@ public final class StoreLedger implements Ledger {
   public static StoreLedger at(Location folder, String configuredPath, Path home) {
     if (folder instanceof Location.OnDisk disk) {
       return new StoreLedger(
-          disk, new RunnerLock(disk.path().resolve("runner.lock")), Optional.of(configuredPath));
+          disk,
+          new RunnerLock(disk.path().resolve("runner.lock")),
+          Optional.of(configuredPath),
+          false);
     }
     Path lock = home.resolve("runners").resolve(Digests.id(folder.toString()) + ".lock");
-    return new StoreLedger(folder, new RunnerLock(lock), Optional.empty());
+    return new StoreLedger(folder, new RunnerLock(lock), Optional.empty(), false);
+  }
+
+  /** This ledger, which keeps the plan and the receipts of its last complete pass too. */
+  public StoreLedger keepingFinishedPass() {
+    return new StoreLedger(folder, runnerLock, configuredPath, true);
   }
 
   /** Refuses a store on which two attempts could both win. */
@@ -136,11 +150,21 @@ public final class StoreLedger implements Ledger {
     }
   }
 
+  @Override
+  public void forget(String pass) {
+    if (!keepsFinishedPass || head().filter(head -> keeps(head, pass)).isEmpty()) {
+      delete(pass);
+    }
+  }
+
+  private boolean keeps(LedgerHead head, String pass) {
+    return keepsFinishedPass && head.finishedAs(pass).isPresent();
+  }
+
   /**
    * Deletes the plan first. A writer that comes late finds no plan, and then deletes what it wrote.
    */
-  @Override
-  public void forget(String pass) {
+  private void delete(String pass) {
     PassKeys keys = new PassKeys(pass);
     records.run(
         () -> {
@@ -154,7 +178,7 @@ public final class StoreLedger implements Ledger {
     records.run(
         () -> {
           for (String directory : store.directories(PassKeys.PREFIX)) {
-            forget(directory.substring(PassKeys.PREFIX.length()));
+            delete(directory.substring(PassKeys.PREFIX.length()));
           }
           folder.folder().store().deleteDirectory(folder.name());
         });
@@ -179,13 +203,13 @@ public final class StoreLedger implements Ledger {
           List<String> closed =
               passes.stream()
                   .map(directory -> directory.substring(PassKeys.PREFIX.length()))
-                  .filter(pass -> !pass.equals(next.open()))
+                  .filter(pass -> !pass.equals(next.open()) && !keeps(next, pass))
                   .toList();
           String earlier =
               closed.isEmpty() || next.open() == null
                   ? null
                   : plan(next.open()).map(StoredPlan::earlier).orElse(null);
-          closed.stream().filter(pass -> !pass.equals(earlier)).forEach(this::forget);
+          closed.stream().filter(pass -> !pass.equals(earlier)).forEach(this::delete);
           return true;
         });
   }

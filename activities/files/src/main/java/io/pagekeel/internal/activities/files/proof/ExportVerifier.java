@@ -6,7 +6,9 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.pagekeel.internal.activities.files.format.Codec;
+import io.pagekeel.internal.activities.files.format.FileFormat;
 import io.pagekeel.internal.activities.files.format.FileLayout;
+import io.pagekeel.internal.activities.files.format.FileType;
 import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Evidence;
@@ -103,11 +105,16 @@ public final class ExportVerifier {
 
   /** Checks the file that holds the next so many pages, and returns its rows. */
   public long checkFile(InputStream raw, Codec codec, long pageCount) {
+    return checkFile(raw, codec, pageCount, FileType::footerOf);
+  }
+
+  /** The same for a file whose footer states more than its plan does. */
+  public long checkFile(InputStream raw, Codec codec, long pageCount, FileFormat.Footers footers) {
     long rowsBefore = rows;
     checking = "the header, before page " + (pages + 1);
     try (InputStream file =
             codec.decode(new BufferedInputStream(CloseShieldInputStream.wrap(raw)));
-        FileLayout layout = new FileLayout(plan, sharesRowGroups)) {
+        FileLayout layout = new FileLayout(plan, sharesRowGroups, footers)) {
       byte[] header = plan.header().getBytes(UTF_8);
       if (!Arrays.equals(header, file.readNBytes(header.length))) {
         throw invalid("the file does not begin with the signed header");
@@ -125,6 +132,19 @@ public final class ExportVerifier {
         throw invalid("the file goes on past the signed end");
       }
       return rows - rowsBefore;
+    } catch (IOException | PagekeelException e) {
+      throw explain(e);
+    }
+  }
+
+  /** Checks that no page which is left has a row, so that those need no file. */
+  public void checkRestIsEmpty() {
+    try {
+      while (!atEnd()) {
+        if (nextPage().count() > 0) {
+          throw invalid("no file has its rows");
+        }
+      }
     } catch (IOException | PagekeelException e) {
       throw explain(e);
     }

@@ -1,14 +1,19 @@
 package io.pagekeel.internal.activities.files.proof;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonParser;
 import io.pagekeel.internal.activities.engine.ledger.OpenPass;
 import io.pagekeel.internal.activities.engine.location.Location;
 import io.pagekeel.internal.activities.engine.location.Sidecar;
+import io.pagekeel.internal.contract.Evidence;
+import io.pagekeel.internal.contract.Json;
+import io.pagekeel.internal.contract.Plan;
 import io.pagekeel.internal.contract.Signed;
 import io.pagekeel.internal.storage.Content;
 import java.io.IOException;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,5 +78,20 @@ public final class ProofFile {
 
   public static void append(WritableByteChannel proof, Signed statement) throws IOException {
     Content.json(statement).writeTo(proof);
+  }
+
+  /** Reads a proof's plan, and then the evidence of each page. Nothing is verified. */
+  public static Plan read(Location proof, Consumer<Evidence> pages) {
+    return proof.read(
+        in -> {
+          try (JsonParser lines = Json.MAPPER.createParser(in)) {
+            lines.readValueAs(Header.class);
+            Plan plan = Json.read(lines.readValueAs(Signed.class).text(), Plan.class);
+            while (lines.nextToken() != null) {
+              pages.accept(Json.read(lines.readValueAs(Signed.class).text(), Evidence.class));
+            }
+            return plan;
+          }
+        });
   }
 }
