@@ -3,7 +3,6 @@ package io.pagekeel.internal.activities.iceberg.mirror;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import com.google.common.collect.Iterables;
 import io.pagekeel.internal.activities.engine.dataset.DatasetSource;
 import io.pagekeel.internal.activities.engine.ledger.LedgerHead;
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
@@ -186,7 +185,7 @@ record IcebergSink(LakeTable table, DatasetSource dataset, DeleteGuard deletes) 
     if (publication == null) {
       return;
     }
-    String fileList = Iterables.getOnlyElement(publication.files()).name();
+    String fileList = publication.files().get(0).name();
     if (!table.call(() -> new SnapshotCommitter(table).commit(fileList))) {
       table.ledger().setStaged(null);
       ledger().update(head -> head.withdrawing(publication));
