@@ -144,7 +144,7 @@ public final class DurableFiles {
     return requireNonNull(file.toAbsolutePath().getParent());
   }
 
-  private static void syncFolder(Path folder) throws IOException {
+  public static void syncFolder(Path folder) throws IOException {
     try (FileChannel channel = FileChannel.open(folder)) {
       channel.force(true);
     }

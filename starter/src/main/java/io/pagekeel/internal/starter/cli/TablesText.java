@@ -35,8 +35,19 @@ record TablesText(JobStatus status) {
       StatusText.instant(requireNonNull(status.last()))
           .ifPresent(text -> lines.add("As of: " + text));
       report.ifPresent(file -> lines.add("Report: " + file));
+      manifest(tables).ifPresent(file -> lines.add("Manifest: " + file));
     }
     return lines.toString();
+  }
+
+  /** The run's own file, unless a line of the table shows it. */
+  private Optional<String> manifest(List<TableStatus> tables) {
+    return Optional.ofNullable(requireNonNull(status.last()).file())
+        .filter(
+            file ->
+                tables.stream()
+                    .noneMatch(
+                        table -> table.result() != null && file.equals(table.result().file())));
   }
 
   String table() {

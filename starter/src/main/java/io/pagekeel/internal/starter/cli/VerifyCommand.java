@@ -2,12 +2,16 @@ package io.pagekeel.internal.starter.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Streams;
 import io.pagekeel.internal.activities.engine.dataset.TrustedKeys;
 import io.pagekeel.internal.activities.engine.location.Location;
 import io.pagekeel.internal.activities.files.proof.ExportVerifier;
+import io.pagekeel.internal.activities.files.proof.GroupManifest;
 import io.pagekeel.internal.activities.files.proof.Manifest;
 import io.pagekeel.internal.activities.files.proof.ProofFile;
 import io.pagekeel.internal.activities.files.proof.StoredExport;
+import io.pagekeel.internal.activities.files.proof.StoredGroup;
 import io.pagekeel.internal.activities.iceberg.catalog.MetadataVersions;
 import io.pagekeel.internal.activities.iceberg.snapshot.StoredTable;
 import io.pagekeel.internal.contract.Consistency;
@@ -26,6 +30,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +45,8 @@ import picocli.CommandLine.Parameters;
 final class VerifyCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "FILE",
-      description = "The export, or the _manifest.json of its parts. Its proof lies beside it.")
+      description =
+          "The export, or the manifest of its parts or of a group. Proofs lie beside the files.")
   String file = "";
 
   @Option(
@@ -58,14 +64,32 @@ final class VerifyCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Function<SignatureVerifier, ExportVerifier.Verified> check =
-        table()
-            .<Function<SignatureVerifier, ExportVerifier.Verified>>map(table -> table::verify)
-            .orElseGet(() -> export()::verify);
+    Optional<StoredTable> table = table();
+    if (table.isPresent()) {
+      return report(checked(table.get()::verify));
+    }
+
+    Location named = named();
+    if (GroupManifest.isAt(named) && named.exists()) {
+      StoredGroup.Verified group = checked(new StoredGroup(named)::verify);
+      refuseUnsigned(group.signed());
+      Terminal.OUT.println(options.json ? json(group) : text(group));
+      return 0;
+    }
+
+    return report(checked(export(named)::verify));
+  }
+
+  private int report(ExportVerifier.Verified verified) {
+    refuseUnsigned(verified.signed());
+    Terminal.OUT.println(options.json ? Json.write(json(file, verified)) : text(verified));
+    return 0;
+  }
+
+  private <T> T checked(Function<SignatureVerifier, T> check) {
     Jwks keys = trustedKeys();
-    ExportVerifier.Verified verified;
     try {
-      verified = check.apply(new SignatureVerifier(() -> keys));
+      return check.apply(new SignatureVerifier(() -> keys));
     } catch (PagekeelException e) {
       if (e.code() != ErrorCode.PROOF_INVALID) {
         throw e;
@@ -73,7 +97,10 @@ final class VerifyCommand implements Callable<Integer> {
       throw e.code()
           .error("the proof of " + file + " does not hold at " + e.getMessage(), e.nextStep());
     }
-    if (!verified.signed() && !allowUnsigned) {
+  }
+
+  private void refuseUnsigned(boolean signed) {
+    if (!signed && !allowUnsigned) {
       throw ErrorCode.PROOF_INVALID.error(
           "the proof of "
               + file
@@ -81,8 +108,6 @@ final class VerifyCommand implements Callable<Integer> {
           "The export of a table is always signed, so do not rely on one that is not. For the"
               + " export of an API, add --allow-unsigned.");
     }
-    Terminal.OUT.println(options.json ? json(verified) : text(verified));
-    return 0;
   }
 
   /** Empty unless it names an Iceberg table. */
@@ -104,19 +129,24 @@ final class VerifyCommand implements Callable<Integer> {
     return table;
   }
 
-  private StoredExport export() {
+  /** A folder stands for the manifest of its parts. */
+  private Location named() {
     Location named = Location.parse(file, Path.of(""));
     if (named instanceof Location.InBucket) {
       named.checkPlace();
     }
+
     boolean isFolder = named instanceof Location.OnDisk disk && Files.isDirectory(disk.path());
-    StoredExport export =
-        isFolder ? new StoredExport(named.resolve(Manifest.NAME)) : StoredExport.named(named);
+    return isFolder ? named.resolve(Manifest.NAME) : named;
+  }
+
+  private StoredExport export(Location named) {
+    StoredExport export = StoredExport.named(named);
     if (!export.file().exists() || file.endsWith(ProofFile.ENDING)) {
       throw ErrorCode.INVALID_ARGUMENT.error(
           "there is no export at " + file,
-          "Name the exported file itself, or the manifest of its parts; its proof is found beside"
-              + " it.");
+          "Name the exported file itself, or the manifest of its parts or of its group. A group has"
+              + " one only after a run in which every table completed.");
     }
     if (!export.proof().exists()) {
       throw ErrorCode.PROOF_INVALID.error(
@@ -134,20 +164,54 @@ final class VerifyCommand implements Callable<Integer> {
     return local.exists() ? local.publicKeys() : new Jwks(List.of());
   }
 
-  private String json(ExportVerifier.Verified verified) {
+  private static ObjectNode json(String name, ExportVerifier.Verified verified) {
     Plan plan = verified.plan();
-    return Json.write(
+    return Json.MAPPER
+        .createObjectNode()
+        .put("file", name)
+        .put("valid", true)
+        .put("signed", verified.signed())
+        .put("pass", plan.pass())
+        .put("rows", verified.rows())
+        .put("pages", verified.pages())
+        .put("as_of", verified.asOf())
+        .put("snapshot_at", plan.snapshotAt())
+        .putPOJO("scope", plan.definition());
+  }
+
+  private String json(StoredGroup.Verified group) {
+    ObjectNode json =
         Json.MAPPER
             .createObjectNode()
             .put("file", file)
             .put("valid", true)
-            .put("signed", verified.signed())
-            .put("pass", plan.pass())
-            .put("rows", verified.rows())
-            .put("pages", verified.pages())
-            .put("as_of", verified.asOf())
-            .put("snapshot_at", plan.snapshotAt())
-            .putPOJO("scope", plan.definition()));
+            .put("signed", group.signed())
+            .put("rows", group.rows())
+            .put("as_of", group.manifest().asOf());
+    Streams.zip(
+            group.manifest().tables().stream(),
+            group.tables().stream(),
+            (listed, verified) -> json(listed.export(), verified))
+        .forEach(json.putArray("tables")::add);
+    return Json.write(json);
+  }
+
+  private static String text(StoredGroup.Verified group) {
+    StringJoiner lines = new StringJoiner("\n");
+    lines.add(
+        (group.signed()
+                ? "The proofs hold: "
+                : "The files match their proofs, some of which are UNSIGNED: ")
+            + Terminal.count(group.rows(), "row", "rows")
+            + " in "
+            + Terminal.count(group.tables().size(), "table", "tables")
+            + ".");
+    group.tables().forEach(table -> lines.add("Listing: " + Terminal.printable(listing(table))));
+    return lines
+        .add(
+            "As of:   "
+                + Terminal.printable(requireNonNullElse(group.manifest().asOf(), "no one instant")))
+        .toString();
   }
 
   /** The result, with the export's filters: a valid proof covers only the rows that they select. */

@@ -2,8 +2,10 @@ package io.pagekeel.internal.starter.jobtools;
 
 import com.google.common.cache.CacheBuilder;
 import io.pagekeel.internal.activities.engine.location.Location;
+import io.pagekeel.internal.activities.files.proof.GroupManifest;
 import io.pagekeel.internal.activities.files.proof.Manifest;
 import io.pagekeel.internal.activities.files.proof.StoredExport;
+import io.pagekeel.internal.activities.files.proof.StoredGroup;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.Plan;
@@ -75,12 +77,21 @@ final class Outputs {
     for (String published : published(status)) {
       Location file = Location.parse(published, Path.of(""));
       try {
-        files.addAll(filesOf(new StoredExport(file), status, request, expiresAt));
+        for (StoredExport export : exportsOf(file)) {
+          files.addAll(filesOf(export, status, request, expiresAt));
+        }
       } catch (IOException e) {
         throw PagekeelException.storage(file, e);
       }
     }
     return new Listing(files, expiresAt.toString());
+  }
+
+  /** The result of one date names the manifest of its group. */
+  private static List<StoredExport> exportsOf(Location published) {
+    return GroupManifest.isAt(published) && published.exists()
+        ? new StoredGroup(published).exports()
+        : List.of(new StoredExport(published));
   }
 
   /** An incremental pass that found no change has published nothing. */

@@ -134,4 +134,24 @@ class FileCommandsIT extends LakeScenario {
     configure("table: items", "", reconciling + "\"{time}.jsonl\"");
     stops("invalid_configuration").contains("{time} is no placeholder");
   }
+
+  @Test
+  void verifyTakesTheManifestThatAGroupsResultNames() throws IOException {
+    db.items(3);
+    db.execute("create table other as select 1 as id");
+    export("tables: [public.*]", "file: \"out/{table}.parquet\"", "");
+    JsonNode result = runs();
+    String manifest = result.path("file").asText();
+
+    JsonNode verified = user.pagekeel("verify", manifest, "--json").succeeded().json();
+
+    assertThat(manifest).endsWith("out/_manifest-job.json");
+    assertThat(verified.path("as_of")).isEqualTo(result.path("as_of"));
+    assertThat(verified.path("tables")).hasSize(2);
+    assertThat(user.pagekeel("verify", manifest).succeeded().out()).contains("4 rows in 2 tables");
+
+    Files.delete(user.file("out/public.other.parquet"));
+    assertThat(user.pagekeel("verify", manifest).exited(3).err())
+        .contains("public.other.parquet", "missing");
+  }
 }

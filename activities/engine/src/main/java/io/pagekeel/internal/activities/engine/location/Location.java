@@ -112,6 +112,11 @@ public sealed interface Location {
     folder().store().put(name(), content);
   }
 
+  /** Deletes the file for good, before anything that follows. */
+  default void delete() throws IOException {
+    folder().store().delete(name());
+  }
+
   /** An absolute path. */
   record OnDisk(Path path) implements Location {
     @Override
@@ -137,6 +142,12 @@ public sealed interface Location {
     @Override
     public void checkPlace() {
       DurableFiles.checkPlace(path);
+    }
+
+    @Override
+    public void delete() throws IOException {
+      Files.deleteIfExists(path);
+      DurableFiles.syncFolder(DurableFiles.folderOf(path));
     }
 
     @Override

@@ -236,15 +236,16 @@ public record FileGroupJob(
   @Override
   public JobActivities.GroupOutcome settle(JobStatus status, boolean mayRepeat) {
     int lost = snapshots().stored().map(RunSnapshots.Current::lost).orElse(0);
+    List<TableStatus> tables =
+        requireNonNull(status.tables()).stream()
+            .map(this::confirmed)
+            .map(this::afterPublishing)
+            .toList();
     JobActivities.GroupOutcome outcome =
         new ParentRecord(this)
             .end(
-                status.with(
-                    requireNonNull(status.tables()).stream()
-                        .map(this::confirmed)
-                        .map(this::afterPublishing)
-                        .toList()),
-                success -> success.ofInstant(success.asOf(), lost));
+                status.with(tables),
+                success -> target.complete(id, tables, success.ofInstant(success.asOf(), lost)));
     snapshots().forget();
     return outcome;
   }

@@ -1,5 +1,6 @@
 package io.pagekeel.internal.activities.files.export;
 
+import com.google.common.collect.Iterables;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.ledger.LedgerHead;
 import io.pagekeel.internal.activities.engine.ledger.OpenPass;
@@ -181,6 +182,8 @@ public final class FileSink implements Sink {
       return;
     }
     try {
+      withdrawManifest(files);
+
       for (Publication.Staged staged : files.files()) {
         if (!staging.publish(staged)) {
           staging.discard(files.files());
@@ -195,6 +198,17 @@ public final class FileSink implements Sink {
       throw PagekeelException.storage(file, e);
     }
     ledger.update(head -> head.published(files));
+  }
+
+  /** Deletes a group's manifest that lists the export which is about to be replaced. */
+  private void withdrawManifest(Publication files) throws IOException {
+    String export = Iterables.getLast(files.files()).name();
+    Optional<Location> manifest = ListedIn.find(file.root(), export);
+
+    // Once another attempt has published these files, the manifest may be a later one.
+    if (manifest.isPresent() && files.equals(ledger.headOrCreate().publishing())) {
+      manifest.get().delete();
+    }
   }
 
   /**

@@ -4,6 +4,8 @@ import io.pagekeel.internal.activities.engine.dataset.DatasetSource;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.sink.Sink;
 import io.pagekeel.internal.contract.SourceTables;
+import io.pagekeel.internal.workflows.JobId;
+import io.pagekeel.internal.workflows.PassResult;
 import io.pagekeel.internal.workflows.TableMethod;
 import io.pagekeel.internal.workflows.TableStatus;
 import java.nio.file.Path;
@@ -53,6 +55,22 @@ public record GroupFiles(ExportFile file, Path home, boolean incremental) implem
   @Override
   public Sink sinkOf(TableStatus.Member member, DatasetSource dataset) {
     return new FileSink(file.ofTable(member.table()), home);
+  }
+
+  /**
+   * The files of an incremental job are a log, of which a manifest for one run would show only a
+   * part.
+   */
+  @Override
+  public PassResult complete(JobId job, List<TableStatus> tables, PassResult result) {
+    if (incremental) {
+      return result;
+    }
+
+    GroupManifestWriter writer =
+        new GroupManifestWriter(
+            job, file, table -> new FileSink(file.ofTable(table.table()), home).ledger());
+    return result.publishedAs(writer.write(tables, result.asOf()).toString());
   }
 
   @Override

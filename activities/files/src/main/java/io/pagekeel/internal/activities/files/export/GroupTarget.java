@@ -5,6 +5,8 @@ import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.sink.Sink;
 import io.pagekeel.internal.contract.SourceSnapshot;
 import io.pagekeel.internal.contract.SourceTables;
+import io.pagekeel.internal.workflows.JobId;
+import io.pagekeel.internal.workflows.PassResult;
 import io.pagekeel.internal.workflows.TableStatus;
 import java.util.List;
 import java.util.Map;
@@ -53,4 +55,9 @@ public interface GroupTarget {
 
   /** Does what remains for a table that has completed. It can be repeated. */
   default void afterPublishing(TableStatus.Member member) {}
+
+  /** Ends a run in which every table has completed, and returns its result. It can be repeated. */
+  default PassResult complete(JobId job, List<TableStatus> tables, PassResult result) {
+    return result;
+  }
 }
