@@ -1,6 +1,5 @@
 package io.pagekeel.internal.activities.files.export;
 
-import com.google.common.collect.Iterables;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.ledger.LedgerHead;
 import io.pagekeel.internal.activities.engine.ledger.OpenPass;
@@ -202,7 +201,7 @@ public final class FileSink implements Sink {
 
   /** Deletes a group's manifest that lists the export which is about to be replaced. */
   private void withdrawManifest(Publication files) throws IOException {
-    String export = Iterables.getLast(files.files()).name();
+    String export = files.files().get(files.files().size() - 1).name();
     Optional<Location> manifest = ListedIn.find(file.root(), export);
 
     // Once another attempt has published these files, the manifest may be a later one.
