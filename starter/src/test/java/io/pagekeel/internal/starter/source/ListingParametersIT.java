@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import io.pagekeel.internal.activities.engine.repair.RepairRequest;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;
+import io.pagekeel.internal.starter.run.Repairs;
 import io.pagekeel.internal.testing.Exports;
 import io.pagekeel.internal.testing.MockServer;
 import io.pagekeel.internal.workflows.JobId;
@@ -30,8 +32,9 @@ class ListingParametersIT extends BillingScenario {
   private static final String TABLE =
       "table: invoices, columns: {id: /id, day: {at: /day, type: date}, amount: /amount}";
   private static final String OWNED = TABLE + ", tenant_column: tenant";
-  private static final String WINDOW =
+  private static final String MOVABLE_WINDOW =
       OWNED + ", filters: {start: {column: day, op: '>='}, end: {column: day, op: '<'}}";
+  private static final String WINDOW = MOVABLE_WINDOW + ", immutable: [day]";
   private static final String RECONCILE =
       RUNS + ", mode: reconcile, report: 'report/{tenant}/{start}_{end}.jsonl'";
   private static final Map<String, Object> JANUARY =
@@ -151,10 +154,71 @@ class ListingParametersIT extends BillingScenario {
         "update invoices set day = '2025-01-01' where id = 'a1'");
     user.job(
         listing() + one("/{tenant}/invoices/{id}"),
-        "to: {" + WINDOW + "}, repair: true, " + RECONCILE);
+        "to: {" + MOVABLE_WINDOW + "}, repair: true, " + RECONCILE);
     completed(run("acme", JANUARY));
     assertThat(reported(REPORT)).containsExactly("changed a1 repaired", "changed a5 repaired");
     assertThat(rows()).contains("a1 acme 2026-01-01 1", "a5 acme 2026-03-01 1");
+  }
+
+  @TestFactory
+  Stream<DynamicTest> refusesAJobThatWouldDeleteTheRowOfAnItemThatHasOnlyMoved() {
+    String window = "to: {" + MOVABLE_WINDOW;
+    String whole = "http: \"%s/invoices?amount=1\", %s".formatted(api.url(), PAGING);
+    return refusals(
+        new String[] {listing(), window + ", write: replace}, " + RUNS, "immutable: [day]"},
+        new String[] {listing(), window + "}, repair: true, " + RECONCILE, "immutable: [day]"},
+        new String[] {listing(), window + "}, repair: approve, " + RECONCILE, "immutable: [day]"},
+        new String[] {
+          listing(), window + ", immutable: [id], write: replace}, " + RUNS, "immutable: [day]"
+        },
+        new String[] {
+          listing(), window + ", immutable: [dya], write: replace}, " + RUNS, "not among the job's"
+        },
+        new String[] {
+          whole,
+          "to: {" + TABLE + ", filters: {amount: {value: 1}}, write: replace}",
+          "immutable: [amount]"
+        },
+        new String[] {
+          whole.replace("=1", "={amount}"),
+          "to: {" + TABLE + ", write: replace}, parameters: [amount]",
+          "immutable: [amount]"
+        });
+  }
+
+  @Test
+  void noJobIsToldThatAnItemWhichMayOnlyHaveMovedIsExtra() {
+    String file = "file: 'pushed/{tenant}/{start}_{end}.jsonl'";
+    withFollower(MOVABLE_WINDOW, "", file);
+    assertFails(ErrorCode.INVALID_CONFIGURATION, () -> user.config().jobs().spec("push"))
+        .contains("as extra");
+
+    withFollower(MOVABLE_WINDOW, ", kinds: [missing, changed]", file);
+    completed(run("acme", JANUARY));
+    completed(user.runDirectly(identify("push", "acme", JANUARY).text(), StartRequest.PLAIN));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "approve"})
+  void anItemThatLeavesTheWindowKeepsARowIfItsKeyMovesWithIt(String repair) {
+    db.execute("alter table invoices drop constraint invoices_pkey, add primary key (id, day)");
+    put("{'id': 'a2', 'owner': 'acme', 'day': '2026-05-05', 'amount': 1}");
+    user.job(
+        listing() + one("/{tenant}/invoices/{id}"),
+        "to: {" + MOVABLE_WINDOW + "}, repair: " + repair + ", " + RECONCILE);
+
+    String pass = completed(run("acme", JANUARY)).pass();
+    if (repair.equals("approve")) {
+      JobId job = identify("job", "acme", JANUARY);
+      Repairs repairs = new Repairs(user.config());
+      String request = repairs.ask(job, pass, null, "agent").id();
+      repairs.decide(job, request, RepairRequest.State.APPROVED, "dba");
+      repairs.settle(user.wired(job), request, false);
+    }
+
+    assertThat(rows())
+        .filteredOn(row -> row.startsWith("a2"))
+        .containsExactly("a2 acme 2026-05-05 1");
   }
 
   @Test
@@ -405,14 +469,18 @@ class ListingParametersIT extends BillingScenario {
   }
 
   private void withFollower(String to) {
+    withFollower(WINDOW, "", to);
+  }
+
+  private void withFollower(String window, String kinds, String to) {
     user.configure(
         user.otherSections
             + """
             jobs:
               job: {from: {%s}, to: {%s}, %s}
-              push: {from: {report: job, client: caller}, after: job, to: {%s}, %s}
+              push: {from: {report: job, client: caller%s}, after: job, to: {%s}, %s}
             """
-                .formatted(listing(), WINDOW, RECONCILE, to, RUNS));
+                .formatted(listing(), window, RECONCILE, kinds, to, RUNS));
   }
 
   @Test

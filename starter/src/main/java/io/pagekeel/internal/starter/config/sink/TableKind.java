@@ -53,7 +53,13 @@ public final class TableKind implements SinkKind {
   @Override
   public Section otherKeys() {
     return Section.of(
-            "database", "schema", "full_schema", "match", "tenant_column", "environment_column")
+            "database",
+            "schema",
+            "full_schema",
+            "match",
+            "immutable",
+            "tenant_column",
+            "environment_column")
         .with(
             "filters",
             new ValueShape.Named(

@@ -50,11 +50,13 @@ public final class ReportKind implements SourceKind {
     job.setting().refuse("has no effect on a report, which is read in its order", "lanes");
     JobEntry reconciliation = reconciliation(job);
     refuseSharedTable(job, reconciliation);
-    return new Spec(
-        reconciliation.id(),
-        ReportConfig.location(reconciliation),
-        kinds(job.from().get("kinds")),
-        format);
+    Set<String> kinds = kinds(job.from().get("kinds"));
+    if (kinds.contains("extra") && !reconciliation.from().get("dataset").isSet()) {
+      new TargetRowsConfig(reconciliation)
+          .refuseIfMovedItemsLookDeleted(
+              "would give its row to job \"" + job.id().name() + "\" as extra");
+    }
+    return new Spec(reconciliation.id(), ReportConfig.location(reconciliation), kinds, format);
   }
 
   /** A report's rows do not say which of a table's rows are the run's. */

@@ -9,6 +9,7 @@ import io.pagekeel.internal.contract.TableLayout;
 import io.pagekeel.internal.postgres.keyset.Operator;
 import io.pagekeel.internal.starter.config.job.JobEntry;
 import io.pagekeel.internal.starter.config.job.ParametersConfig;
+import io.pagekeel.internal.starter.config.job.Repair;
 import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.config.setting.Setting;
 import io.pagekeel.internal.starter.wiring.RowOwner;
@@ -19,14 +20,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 
 /**
  * The keys under {@code to} that say which rows of a table an API's items stand for: {@code
- * filters}, {@code tenant_column} and {@code environment_column}.
+ * filters}, {@code immutable}, {@code tenant_column} and {@code environment_column}.
  */
 record TargetRowsConfig(JobEntry job) {
-  static final String[] KEYS = {"filters", "tenant_column", "environment_column"};
+  static final String[] KEYS = {"filters", "immutable", "tenant_column", "environment_column"};
 
   private static final List<String> OWNERS = List.of(JobId.TENANT, JobId.ENVIRONMENT);
 
@@ -55,12 +57,14 @@ record TargetRowsConfig(JobEntry job) {
   ListingRun read(ItemMapping items) {
     ParametersConfig parameters = new ParametersConfig(job);
     RowOwner owner = parameters.owner();
+    List<TableLayout.Restriction> tenancy = tenancy();
+    List<TableLayout.Restriction> filters = filters(items.columns().keySet());
+    refuseUnknownImmutable(items.columns().keySet());
+    if (job.write() == WriteMode.REPLACE || job.repair() != Repair.NEVER) {
+      refuseIfMovedItemsLookDeleted("would delete its row");
+    }
     return new ListingRun(
-        owner.tenant(),
-        owner.environment(),
-        tenancy(),
-        filters(items.columns().keySet()),
-        parameters.isComplete());
+        owner.tenant(), owner.environment(), tenancy, filters, parameters.isComplete());
   }
 
   private List<TableLayout.Restriction> tenancy() {
@@ -109,7 +113,11 @@ record TargetRowsConfig(JobEntry job) {
     boolean judgesOtherRows =
         job.mode() == GroupSettings.Mode.RECONCILE || job.write() == WriteMode.REPLACE;
     if (!judgesOtherRows) {
-      job.to().refuse("has no effect without \"mode: reconcile\" or \"write: replace\"", "filters");
+      job.to()
+          .refuse(
+              "has no effect without \"mode: reconcile\" or \"write: replace\"",
+              "filters",
+              "immutable");
       return List.of();
     }
     Setting written = job.to().get("filters");
@@ -177,5 +185,58 @@ record TargetRowsConfig(JobEntry job) {
   private static TableLayout.Restriction restriction(
       String column, Operator operator, List<String> values) {
     return new TableLayout.Restriction(column, operator.toString(), values);
+  }
+
+  private void refuseUnknownImmutable(Set<String> columns) {
+    Setting immutable = job.to().get("immutable");
+    for (String column : immutable.names()) {
+      if (!columns.contains(column)) {
+        throw immutable.error(
+            "has \"" + column + "\", which is not among the job's \"columns\"",
+            Suggestions.suggest(column, columns));
+      }
+    }
+  }
+
+  /**
+   * A listing lacks an item that has left the filters just as it lacks a deleted one. Only {@code
+   * one} tells them apart.
+   *
+   * @param harm what the job would then do, for the message
+   */
+  void refuseIfMovedItemsLookDeleted(String harm) {
+    if (job.from().get("one").isSet()) {
+      return;
+    }
+    Set<String> names = new TreeSet<>(job.to().get("filters").entries().keySet());
+    names.addAll(new ParametersConfig(job).names());
+    for (String name : names) {
+      Setting filter = job.to().get("filters").get(name);
+      String column = filter.get("column").as(Function.identity(), name);
+      if (canLeave(filter, column)) {
+        throw job.to()
+            .error(
+                "has a filter on \""
+                    + column
+                    + "\". An item that changes there is no longer listed, like a deleted one, and"
+                    + " a run "
+                    + harm,
+                "If an item never changes there, add \"immutable: ["
+                    + column
+                    + "]\" under \"to\". Otherwise use \"mode: reconcile\" with \"one\", or list"
+                    + " every item.");
+      }
+    }
+  }
+
+  /**
+   * Whether an item that passes the filter may later fail it. Every item has a value in {@code
+   * match}.
+   */
+  private boolean canLeave(Setting filter, String column) {
+    boolean asksForAKey =
+        filter.get("op").as(Parsers.oneOf(Operator.class), Operator.EQUAL) == Operator.IS_NULL
+            && job.to().get("match").names().contains(column);
+    return !asksForAKey && !job.to().get("immutable").names().contains(column);
   }
 }

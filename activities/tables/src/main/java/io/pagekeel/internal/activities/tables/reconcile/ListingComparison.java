@@ -41,7 +41,8 @@ record ListingComparison(
       from (
         select case when s.xmin is null then %s else %s end as key, s.xmin is not null as in_source, t.xmin as version, pagekeel_copies as all_copies,
           case when s.xmin is null or t.xmin is null then '{}' else %s end as columns, %s as id, t.xmin is not null and %s as is_recent
-        from (select s.*, s.xmin, (select (%s) is not false from (select s.*) t) as pagekeel_in_window from %s s) s
+        from (select s.*, s.xmin, (select (%s) is not false from (select s.*) t) or %s
+                         as pagekeel_in_window from %s s) s
         full join (
           select %s, t.xmin, (%s) is true as pagekeel_in_window, %s as pagekeel_copies
           from %s t where %s and num_nulls(%s) = 0) t on %s
@@ -92,6 +93,7 @@ record ListingComparison(
         id,
         isRecent,
         target.inScope(),
+        hasRowInWindowUnderAnotherKey(),
         staged.rows(),
         Sql.identifiers(target.layout().names()),
         target.inScope(),
@@ -101,6 +103,22 @@ record ListingComparison(
         key,
         target.same(target.layout().key()),
         comparison.differInAny("s"));
+  }
+
+  /**
+   * If a filter is on a part of the key, an item that leaves the window gets another key. Its old
+   * row is then extra, so its new one must be written in the same run.
+   */
+  private Sql hasRowInWindowUnderAnotherKey() {
+    boolean keyMayMove =
+        target.filters().stream()
+            .anyMatch(filter -> target.layout().key().contains(filter.column().name()));
+    if (idColumn == null || !keyMayMove) {
+      return Sql.of("false");
+    }
+    return Sql.format(
+        "exists (select from %s t where %s and %s)",
+        target.name(), target.same(List.of(idColumn)), target.inScope());
   }
 
   /** If so, the target's rows need not be sorted to be counted. */
