@@ -58,7 +58,7 @@ final class ModeConfig {
           new TableKind().ledger(job),
           job.to().get("match").names(),
           settings.get(),
-          followingReaders(job),
+          waitedForReaders(job),
           TableKind.maxDelete(job),
           TableKind.acceptsRowSecurity(job),
           base);
@@ -68,7 +68,7 @@ final class ModeConfig {
           new DatasetKind().reference(job),
           new TableKind().ledger(job),
           settings.get(),
-          followingReaders(job),
+          waitedForReaders(job),
           TableKind.maxDelete(job),
           TableKind.acceptsRowSecurity(job),
           base);
@@ -192,13 +192,11 @@ final class ModeConfig {
    * The ledgers of the jobs that must deliver each report. Without repairs, the next report has
    * every line that still holds.
    */
-  private static Map<JobId, LedgerSpec> followingReaders(JobEntry job) {
+  private static Map<JobId, LedgerSpec> waitedForReaders(JobEntry job) {
     if (job.repair() == Repair.NEVER) {
       return Map.of();
     }
-    return readers(job).stream()
-        .filter(reader -> reader.get("after").textSoFar().equals(job.id().name()))
-        .collect(toMap(JobEntry::id, JobsConfig::ledger));
+    return readers(job).stream().collect(toMap(JobEntry::id, JobsConfig::ledger));
   }
 
   /** 0 unless the job sets rows aside. */

@@ -1,9 +1,11 @@
 package io.pagekeel.internal.starter.run;
 
+import io.pagekeel.internal.activities.apis.listing.ReportSource;
 import io.pagekeel.internal.activities.engine.job.SingleJob;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.ledger.LedgerHead;
 import io.pagekeel.internal.activities.engine.repair.RepairRequest;
+import io.pagekeel.internal.activities.engine.repair.Repairer;
 import io.pagekeel.internal.activities.engine.run.RunIndex;
 import io.pagekeel.internal.activities.engine.sink.PageConsumer;
 import io.pagekeel.internal.activities.tables.reconcile.ReportSummary;
@@ -58,7 +60,10 @@ public record RunCleaner(Config config, JobCatalog catalog, Predicate<JobId> isR
     // The last pass is what keeps a repeated start from delivering every row again.
     boolean guardsAgainstRepeats =
         config.jobs().repeatsRows(entry.run().name()) && head.map(LedgerHead::finished).isPresent();
-    if (!guardsAgainstRepeats) {
+    // It also shows a reconciliation that its report was delivered.
+    boolean hasReadAKeptReport =
+        run.source() instanceof ReportSource source && source.report().exists();
+    if (!guardsAgainstRepeats && !hasReadAKeptReport) {
       ledger.erase();
     }
     config.history().forgetHealth(entry.run());
@@ -78,6 +83,9 @@ public record RunCleaner(Config config, JobCatalog catalog, Predicate<JobId> isR
     if (head.publishing() != null
         || (head.open() != null && leavesRows)
         || run.storedErrors().block().isPresent()) {
+      return true;
+    }
+    if (run.consumer() instanceof Repairer reconciliation && reconciliation.owesLines()) {
       return true;
     }
     AtomicBoolean hasRejects = new AtomicBoolean();

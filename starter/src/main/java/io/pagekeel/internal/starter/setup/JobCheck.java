@@ -1,5 +1,6 @@
 package io.pagekeel.internal.starter.setup;
 
+import io.pagekeel.internal.activities.apis.listing.ReportSource;
 import io.pagekeel.internal.activities.engine.dates.DatedJob;
 import io.pagekeel.internal.activities.engine.job.Job;
 import io.pagekeel.internal.activities.engine.job.SingleJob;
@@ -47,7 +48,16 @@ final class JobCheck {
               block.get().nextStep()));
     }
     Job own = opened instanceof DatedJob dated ? dated.today().bare() : opened;
-    if (own instanceof SingleJob job) {
+    if (own instanceof SingleJob job
+        && job.source() instanceof ReportSource source
+        && !source.isWritten()) {
+      findings.add(
+          new Finding(
+              Finding.Code.FIRST_PAGE,
+              name,
+              "not read, since job \"" + source.job().name() + "\" has no report yet",
+              ""));
+    } else if (own instanceof SingleJob job) {
       checkKeys(job.source());
       job.source()
           .sample()

@@ -164,6 +164,53 @@ class ApprovedRepairIT extends WarehouseScenario {
 
   @ParameterizedTest
   @EnumSource
+  void aRowThatWasWrittenInAnyColumnIsNotDeleted(From from) throws Exception {
+    RepairRequest request = ask(givenAReport(from));
+    warehouse.execute("update invoices set note = 'keep' where id in (3, 101)");
+
+    RepairRequest.Result result = approve(request).result();
+
+    assertThat(differingIds()).containsExactly("101");
+    assertThat(warehouse.column("select id from invoices where note = 'keep'"))
+        .containsExactlyInAnyOrder("3", "101");
+    assertThat(List.of(result.repaired(), result.moved())).containsExactly(5L, 1L);
+  }
+
+  @Test
+  void noFileTellsWhatTheDatasetKeepsBack() throws Exception {
+    String table = "create table invoices (id int primary key, email text, ssn text)";
+    db.execute(table, "insert into invoices values (1, 'secret a', 'secret b')");
+    warehouse.execute(
+        table,
+        "insert into invoices values (1, 'secret a', 'secret b'), (2, 'secret c', 'secret d')");
+    user.otherSections =
+        """
+        databases: {db: "%s", warehouse: "%s"}
+        datasets: {invoices: {database: db, table: invoices, mask: {email: hash}, exclude: [ssn]}}
+        """
+            .formatted(db.url(), warehouse.url());
+    user.job(
+        "dataset: invoices",
+        "to: {database: warehouse, table: invoices}, mode: reconcile, repair: approve, report:"
+            + " report.jsonl");
+    String digestOfAGuess =
+        warehouse
+            .column("select encode(sha256(textsend(array['1', 'secret a']::text)), 'base64')")
+            .get(0);
+
+    RepairRequest.Result result = approve(ask(completes().pass())).result();
+
+    assertThat(result.repaired()).isEqualTo(2);
+    assertThat(
+            Files.readAllLines(Path.of(result.before())).stream()
+                .map(line -> Exports.json(line).path("row").toString()))
+        .containsExactly("{\"id\":1}", "{\"id\":2}");
+    assertThat(Files.readString(user.file("report.jsonl.rows")))
+        .doesNotContain("secret", digestOfAGuess);
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void aCrashBeforeTheResultIsStoredAppliesNothingTwice(From from) throws Exception {
     RepairRequest request = ask(givenAReport(from));
     RepairRequest approved =

@@ -9,6 +9,7 @@ import io.pagekeel.internal.activities.engine.repair.RepairRequest;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.starter.run.Repairs;
+import io.pagekeel.internal.starter.run.RunCleaner;
 import io.pagekeel.internal.testing.Exports;
 import io.pagekeel.internal.testing.MockServer;
 import io.pagekeel.internal.workflows.JobId;
@@ -498,6 +499,31 @@ class ListingParametersIT extends BillingScenario {
     assertThat(Exports.ids(user.file("pushed/globex/2026-01-01_2026-02-01.jsonl")))
         .containsExactly("g1", "x3");
     assertFails(ErrorCode.INVALID_ARGUMENT, () -> identify("push", "ops", JANUARY));
+  }
+
+  @Test
+  void aRunIsKeptUntilItsRepairedLinesAreDelivered() {
+    damageEveryRun();
+    user.configure(
+        user.otherSections
+            + """
+            jobs:
+              job: {from: {%s}, to: {%s}, %s, mode: reconcile, repair: true, keep_runs: 1ms}
+              push: {from: {report: job, client: caller}, to: {file: 'out/{tenant}/{start}_{end}.jsonl'}, %3$s, keep_runs: 1ms}
+            """
+                .formatted(listing(), WINDOW, RUNS));
+    JobId job = identify("job", "acme", JANUARY);
+    RunCleaner cleaner = new RunCleaner(user.config(), user.catalog("job"), run -> false);
+    completed(run("acme", JANUARY));
+
+    cleaner.clear("job");
+    completed(user.runDirectly(identify("push", "acme", JANUARY).text(), StartRequest.PLAIN));
+    cleaner.clear("push");
+    cleaner.clear("job");
+
+    assertThat(Exports.ids(user.file("out/acme/2026-01-01_2026-02-01.jsonl")))
+        .containsExactlyInAnyOrder("a1", "a2", "x1");
+    assertThat(user.config().jobs().reportInStorage(job).orElseThrow().exists()).isFalse();
   }
 
   @Test

@@ -2,7 +2,9 @@ package io.pagekeel.internal.starter.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pagekeel.internal.endpoint.check.Finding;
 import io.pagekeel.internal.starter.fixture.WarehouseScenario;
+import io.pagekeel.internal.starter.setup.ConfigCheck;
 import io.pagekeel.internal.testing.Duck;
 import io.pagekeel.internal.testing.MockServer;
 import java.nio.file.Files;
@@ -75,6 +77,16 @@ class ReportSourceIT extends WarehouseScenario {
   }
 
   @Test
+  void checkFindsNoFaultInAJobWhoseReportIsYetToCome() {
+    configure("", "after: audit, to: {file: out.jsonl}");
+
+    assertThat(ConfigCheck.of(user.config()))
+        .filteredOn(finding -> finding.subject().equals("job"))
+        .map(Finding::code)
+        .containsExactly(Finding.Code.FIRST_PAGE);
+  }
+
+  @Test
   void aTableGetsTheChosenKinds() throws Exception {
     warehouse.execute("create table found (like invoices including all, _kind text)");
     configure(", kinds: [missing, changed]", "to: {database: warehouse, table: found}");
@@ -137,9 +149,31 @@ class ReportSourceIT extends WarehouseScenario {
   }
 
   @Test
-  void aReportWithRepairedLinesIsNotReplacedBeforeItsFollowerHasDeliveredIt() throws Exception {
+  void theLinesThatAnAbandonedPassHasRepairedAreDelivered() throws Exception {
     repairs = true;
-    configure("", "after: audit, to: {webhook: \"" + crm.url() + "/{id}\"}");
+    configure("", "after: audit, to: {webhook: \"" + crm.url() + "/{_kind}/{id}\"}");
+    warehouse.execute(
+        "create table payments (invoice bigint references invoices)",
+        "insert into payments values (3)");
+    assertThat(user.run("audit", false).error().message()).contains("payments");
+    warehouse.execute("drop table payments");
+
+    assertThat(user.run("audit", true).error().nextStep()).contains("pagekeel run job");
+    assertThat(user.run("audit", false).error().nextStep()).contains("pagekeel run job");
+    runs();
+    audit();
+    runs();
+
+    assertThat(crm.requests.stream().map(request -> request.url().getPath()))
+        .containsExactlyInAnyOrder("/missing/1", "/changed/2", "/extra/3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"after: audit, ", "schedule: '@daily', ", ""})
+  void aReportWithRepairedLinesIsNotReplacedBeforeItsReaderHasDeliveredIt(String start)
+      throws Exception {
+    repairs = true;
+    configure("", start + "to: {webhook: \"" + crm.url() + "/{id}\"}");
     audit();
 
     assertThat(user.run("audit", false).error().nextStep()).contains("pagekeel run job");

@@ -46,7 +46,7 @@ class ApiRunsIT extends TenantRunsScenario {
           audit:
             from: {http: "%2$s?account={tenant}&status={status}", items: '', id: /id, next: {link: true}, client: caller}
             parameters: [status]
-            to: {table: invoices, columns: {id: /id, status: /status}, tenant_column: tenant}
+            to: {table: invoices, columns: {id: /id, status: /status}, tenant_column: tenant, immutable: [status]}
             mode: reconcile
             clients: [acme, globex, etl]
           push:

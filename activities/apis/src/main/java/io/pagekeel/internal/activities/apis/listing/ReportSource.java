@@ -60,6 +60,11 @@ public record ReportSource(JobId job, Location report, Set<String> kinds, RowFor
     return scopeOf(header());
   }
 
+  /** Whether the reconciliation has written its rows. */
+  public boolean isWritten() {
+    return ReportRows.beside(report).header().isPresent();
+  }
+
   private ReportRows.Header header() {
     String runIt =
         "Run \"pagekeel run " + job.forCommands() + "\" until it completes, and then this job.";

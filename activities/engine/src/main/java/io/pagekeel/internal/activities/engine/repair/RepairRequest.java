@@ -175,7 +175,9 @@ public record RepairRequest(
               + describe(requireNonNull(result));
       case DENIED -> repair + ", was denied by " + decidedBy;
       case VOID ->
-          repair + ", is void, since a later comparison has begun or seven days have passed";
+          repair
+              + ", is void, since a later comparison has begun, the job has another table, or seven"
+              + " days have passed";
     };
   }
 

@@ -11,4 +11,7 @@ public interface Repairer {
    * gives the same result, and changes nothing. Empty if a later comparison has begun.
    */
   Optional<RepairRequest.Result> repair(SingleJob job, RepairRequest request);
+
+  /** Whether a job that reads its report has yet to get lines that no later report may have. */
+  boolean owesLines();
 }

@@ -53,7 +53,8 @@ public record ReportRows(Location file) {
    * One difference.
    *
    * @param row PostgreSQL's text of the source's values, or of the target's for an extra row
-   * @param sourceDigest of the source's row; null if it had none. Likewise {@code targetDigest}
+   * @param sourceDigest of the source's row; null if it had none
+   * @param targetDigest likewise of the target's row, or its version
    */
   public record Line(
       String kind,

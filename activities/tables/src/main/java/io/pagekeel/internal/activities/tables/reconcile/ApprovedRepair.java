@@ -21,6 +21,8 @@ import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.Key;
 import io.pagekeel.internal.contract.RowFormat;
+import io.pagekeel.internal.contract.Scope;
+import io.pagekeel.internal.postgres.catalogue.Column;
 import io.pagekeel.internal.postgres.database.Database;
 import io.pagekeel.internal.postgres.database.Sql;
 import io.pagekeel.internal.postgres.keyset.Condition;
@@ -47,6 +49,7 @@ final class ApprovedRepair {
   private final ReconcileSettings settings;
   private final WritePolicy policy;
   private final RepairRequest request;
+  private final Scope source;
 
   /**
    * Apart from those of a comparison, which may begin meanwhile. Its table {@code pass} has the
@@ -59,12 +62,14 @@ final class ApprovedRepair {
 
   ApprovedRepair(
       Database database,
+      Scope source,
       TableMapping target,
       TableLedger ledger,
       ReconcileSettings settings,
       WritePolicy policy,
       RepairRequest request) {
     this.database = database;
+    this.source = source;
     this.target = target;
     this.ledger = ledger;
     this.settings = settings;
@@ -209,7 +214,9 @@ final class ApprovedRepair {
         delete from %s where key in (
           select d.key from %s d left join %s s on %s left join %s t on %s and %s
           group by d.key
-          having count(*) > 1 or bool_or(d.source_digest is distinct from %s or d.target_digest is distinct from %s))
+          having count(*) > 1 or bool_or(
+            d.source_digest is distinct from %s
+            or (d.target_digest is distinct from t.xmin::text and d.target_digest is distinct from %s)))
         """;
     Sql.of("analyze " + staged.pass() + ", " + staged.rows()).run(connection);
     return Sql.format(
@@ -226,7 +233,10 @@ final class ApprovedRepair {
         .run(connection);
   }
 
-  /** With all their columns but the masked ones. The file is in place before the change commits. */
+  /**
+   * With all their columns but the masked and the excluded ones. The file is in place before the
+   * change commits.
+   */
   private Location keepRowsAsTheyWere(Connection connection) throws SQLException {
     Location file =
         Sidecar.of(settings.report(), ".before-" + request.id())
@@ -239,7 +249,7 @@ final class ApprovedRepair {
     Sql rows =
         Sql.format(
             query,
-            Sql.of("?::jsonb", Json.write(target.layout().maskedColumns().keySet())),
+            Sql.of("?::jsonb", Json.write(hiddenColumns())),
             staged.pass(),
             target.name(),
             target.hasKey("t"),
@@ -256,6 +266,14 @@ final class ApprovedRepair {
           }
         });
     return file;
+  }
+
+  /** The target may hold values that the source keeps back. */
+  private List<String> hiddenColumns() {
+    return target.table().columns().stream()
+        .map(Column::name)
+        .filter(name -> target.layout().maskedColumns().containsKey(name) || source.excludes(name))
+        .toList();
   }
 
   private <T> T transact(TableLedger.Work<T> work) {

@@ -47,7 +47,8 @@ record DifferingValues(TableMapping target, String staged, boolean keepsRows) {
                 target.values("f"),
                 target.values("t"),
                 target.digest("f"),
-                target.digest("t"))
+                targetDigest(false),
+                targetDigest(true))
             : "null";
     String query =
         """
@@ -126,6 +127,17 @@ record DifferingValues(TableMapping target, String staged, boolean keepsRows) {
     return target.layout().maskedColumns().containsKey(column);
   }
 
+  /**
+   * What shows later whether the target's row {@code t} has changed. For an extra row that is its
+   * version, since a delete takes the columns that are not compared too. So it is where a column is
+   * masked, since a digest would let anyone test guesses at its value.
+   */
+  private String targetDigest(boolean isExtra) {
+    return isExtra || !target.layout().maskedColumns().isEmpty()
+        ? "t.xmin::text"
+        : target.digest("t");
+  }
+
   private ReportRows.Line line(DifferenceStore.Difference difference, ResultSet row)
       throws SQLException {
     boolean isExtra = difference.kind() == DifferenceStore.Kind.EXTRA;
@@ -136,7 +148,11 @@ record DifferingValues(TableMapping target, String staged, boolean keepsRows) {
       }
     }
     return new ReportRows.Line(
-        difference.kind().toString(), difference.key(), values, row.getString(6), row.getString(7));
+        difference.kind().toString(),
+        difference.key(),
+        values,
+        row.getString(6),
+        row.getString(isExtra ? 8 : 7));
   }
 
   /** One character more than is shown tells that there are more. */

@@ -106,6 +106,11 @@ public final class ListingReconciler extends StoredListing implements Repairer {
   }
 
   @Override
+  public boolean owesLines() {
+    return settings.readers().areOwedLines(settings.report(), ledger);
+  }
+
+  @Override
   public List<String> alteringTriggers() {
     return settings.repair() ? AlteringTriggers.of(table.table()) : List.of();
   }
@@ -266,7 +271,7 @@ public final class ListingReconciler extends StoredListing implements Repairer {
     Scope scope = job.source().describe(ReadMode.BY_KEY);
     TableMapping target = table.fitting(scope);
     ApprovedRepair repair =
-        new ApprovedRepair(database(), target, ledger, settings, table.policy(), request);
+        new ApprovedRepair(database(), scope, target, ledger, settings, table.policy(), request);
     if (api.isEmpty()) {
       return repair.run(
           () ->

@@ -11,6 +11,7 @@ import io.pagekeel.internal.activities.engine.ledger.OpenPass;
 import io.pagekeel.internal.activities.engine.ledger.Receipt;
 import io.pagekeel.internal.activities.engine.repair.RepairRequest;
 import io.pagekeel.internal.activities.engine.repair.Repairer;
+import io.pagekeel.internal.activities.engine.repair.ReportRows;
 import io.pagekeel.internal.activities.engine.sink.PageConsumer;
 import io.pagekeel.internal.activities.engine.source.RowLookup;
 import io.pagekeel.internal.activities.tables.apply.ChangeApplier;
@@ -34,6 +35,7 @@ import io.pagekeel.internal.contract.ReadMode;
 import io.pagekeel.internal.contract.RowFormat;
 import io.pagekeel.internal.contract.Scope;
 import io.pagekeel.internal.contract.SignatureVerifier;
+import io.pagekeel.internal.postgres.catalogue.Catalogue;
 import io.pagekeel.internal.postgres.database.Database;
 import io.pagekeel.internal.workflows.Differences;
 import io.pagekeel.internal.workflows.Totals;
@@ -108,6 +110,49 @@ public final class Reconciler implements PageConsumer, Repairer {
   @Override
   public void checkPlan(Plan plan) {
     settings.readers().requireDelivered(settings.report());
+  }
+
+  /**
+   * The rows that the pass has repaired will be in no later report, so the jobs that read reports
+   * get them as one of their own. The next pass then waits for those jobs.
+   */
+  @Override
+  public Optional<String> discarding(OpenPass pass) {
+    if (settings.readers().ledgers().isEmpty() || isReported(pass)) {
+      return Optional.empty();
+    }
+    if (ledger
+            .transactions(pass)
+            .run(TableLedger.UNHURRIED, connection -> summary(connection, pass))
+            .repaired()
+        == 0) {
+      return Optional.empty();
+    }
+    // If it went on, it would have two reports under one id.
+    pass.outdate("the comparison begins again, because its unfinished pass was given up");
+    String name = table.name();
+    ledger
+        .transactions(pass)
+        .run(
+            TableLedger.UNHURRIED,
+            connection -> {
+              report(connection, pass)
+                  .writeRepairedRows(Catalogue.read(connection, name), pass.layout());
+              return true;
+            });
+    return Optional.empty();
+  }
+
+  private boolean isReported(OpenPass pass) {
+    return ReportRows.beside(settings.report())
+        .header()
+        .filter(header -> header.complete() && header.pass().equals(pass.id()))
+        .isPresent();
+  }
+
+  @Override
+  public boolean owesLines() {
+    return settings.readers().areOwedLines(settings.report(), ledger);
   }
 
   @Override
@@ -258,7 +303,7 @@ public final class Reconciler implements PageConsumer, Repairer {
                   return mapping;
                 });
     ApprovedRepair repair =
-        new ApprovedRepair(table.database(), target, ledger, settings, policy, request);
+        new ApprovedRepair(table.database(), scope, target, ledger, settings, policy, request);
     return repair.run(() -> repair.stageFrom(source.lookup(scope).orElseThrow()));
   }
 

@@ -1,7 +1,7 @@
 package io.pagekeel.internal.activities.tables.reconcile;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
@@ -12,6 +12,9 @@ import io.pagekeel.internal.activities.tables.ledger.DifferenceStore;
 import io.pagekeel.internal.activities.tables.write.TableMapping;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.PagekeelException;
+import io.pagekeel.internal.contract.TableLayout;
+import io.pagekeel.internal.postgres.catalogue.Relation;
+import io.pagekeel.internal.postgres.catalogue.ValueType;
 import io.pagekeel.internal.workflows.Differences;
 import io.pagekeel.internal.workflows.Totals;
 import java.io.IOException;
@@ -20,6 +23,7 @@ import java.nio.channels.Channels;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,34 +62,51 @@ public record Report(
   void write(TableMapping target, Totals totals, Differences found, String at, boolean complete)
       throws SQLException {
     if (settings.keepsRows()) {
-      List<ReportRows.Field> columns =
-          target.columns().stream()
-              .map(
-                  column ->
-                      new ReportRows.Field(
-                          column.name(),
-                          column.base().spelling(),
-                          column.valueType().kind().name(),
-                          column.valueType().array()))
-              .toList();
-      writeRows(
-          new ReportRows.Header(
-              ReportRows.VERSION, job, pass, complete, columns, target.layout().key()));
+      writeRows(header(target.table(), target.layout(), complete), difference -> true);
     } else {
       ReportSummary.delete(ReportRows.beside(file()).file());
     }
     write(totals, found, at, complete);
   }
 
-  private void writeRows(ReportRows.Header header) throws SQLException {
+  /**
+   * Writes only the file of whole rows, with the lines that a pass has repaired before it was given
+   * up.
+   */
+  void writeRepairedRows(Relation target, TableLayout layout) throws SQLException {
+    writeRows(header(target, layout, true), DifferenceStore.Difference::repaired);
+  }
+
+  private ReportRows.Header header(Relation target, TableLayout layout, boolean complete) {
+    List<ReportRows.Field> columns =
+        layout.names().stream().map(name -> field(target, name)).toList();
+    return new ReportRows.Header(ReportRows.VERSION, job, pass, complete, columns, layout.key());
+  }
+
+  /** A column that the target has lost since the pass began is text. */
+  private static ReportRows.Field field(Relation target, String name) {
+    return target
+        .exactColumn(name)
+        .map(
+            column ->
+                new ReportRows.Field(
+                    name,
+                    column.base().spelling(),
+                    column.valueType().kind().name(),
+                    column.valueType().array()))
+        .orElse(new ReportRows.Field(name, "text", ValueType.Kind.TEXT.name(), false));
+  }
+
+  private void writeRows(ReportRows.Header header, Predicate<DifferenceStore.Difference> chosen)
+      throws SQLException {
     write(
         Sidecar.of(file(), ReportRows.ENDING).toWrite(settings.reportHasPlaceholders()),
         out -> {
           out.append(Json.write(header)).append('\n');
-          Iterables.getOnlyElement(findings.values())
+          requireNonNull(Iterables.getOnlyElement(findings.values()))
               .forEach(
                   (difference, values) -> {
-                    if (values != null && values.whole() != null) {
+                    if (values != null && values.whole() != null && chosen.test(difference)) {
                       out.append(values.whole()).append('\n');
                     }
                   });
