@@ -32,6 +32,13 @@
       <groupId>io.pagekeel</groupId>
       <artifactId>pagekeel-iceberg</artifactId>
       <version>${project.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.pagekeel</groupId>
+      <artifactId>pagekeel-bucket</artifactId>
+      <version>${project.version}</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>io.pagekeel</groupId>

@@ -33,6 +33,7 @@
       <groupId>io.pagekeel</groupId>
       <artifactId>pagekeel-bucket</artifactId>
       <version>${project.version}</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>io.pagekeel</groupId>

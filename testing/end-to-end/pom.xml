@@ -44,6 +44,12 @@
     </dependency>
     <dependency>
       <groupId>io.pagekeel</groupId>
+      <artifactId>pagekeel-bucket</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.pagekeel</groupId>
       <artifactId>pagekeel-testing</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

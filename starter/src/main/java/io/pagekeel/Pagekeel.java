@@ -1,28 +1,25 @@
 package io.pagekeel;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pagekeel.internal.activities.apis.listing.Lister;
-import io.pagekeel.internal.activities.engine.sink.Courier;
 import io.pagekeel.internal.activities.temporal.TemporalActivities;
+import io.pagekeel.internal.starter.cluster.Cluster;
 import io.pagekeel.internal.starter.cluster.OverdueMonitor;
 import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.starter.run.HistoryRecorder;
+import io.pagekeel.internal.starter.run.PayloadCodecs;
 import io.pagekeel.internal.starter.run.RepairSteps;
 import io.pagekeel.internal.starter.run.RunRequests;
 import io.pagekeel.internal.starter.run.TemporalConnection;
 import io.pagekeel.internal.starter.wiring.Extensions;
 import io.pagekeel.internal.starter.wiring.JobCatalog;
+import io.pagekeel.internal.starter.wiring.Resources;
 import io.pagekeel.internal.workflows.ChildJobs;
-import io.pagekeel.internal.workflows.JobFollower;
 import io.pagekeel.internal.workflows.JobId;
-import io.pagekeel.internal.workflows.JobLoop;
 import io.pagekeel.internal.workflows.JobRun;
-import io.pagekeel.internal.workflows.JobStatus;
-import io.pagekeel.internal.workflows.JobTick;
-import io.pagekeel.internal.workflows.PassResult;
 import io.pagekeel.internal.workflows.StartRequest;
-import io.pagekeel.internal.workflows.Totals;
+import io.pagekeel.internal.workflows.WorkflowTypes;
+import io.temporal.client.WorkflowClient;
+import io.temporal.common.converter.DataConverter;
 import io.temporal.worker.Worker;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,6 +27,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
@@ -37,7 +35,7 @@ import org.slf4j.LoggerFactory;
 public final class Pagekeel implements AutoCloseable {
   private final Supplier<Config> configuration;
   private final Map<String, Lister> sources = new HashMap<>();
-  private final Map<String, Courier> handlers = new HashMap<>();
+  private final Map<String, Extensions.Handler> handlers = new HashMap<>();
   private final Deque<Runnable> closing = new ArrayDeque<>();
 
   /** The configuration in a file. Its relative paths start at that file's folder. */
@@ -73,8 +71,23 @@ public final class Pagekeel implements AutoCloseable {
 
   /** Registers the handler of the jobs that have {@code to: {handler: NAME}}. */
   public Pagekeel handler(String name, RowHandler handler) {
-    handlers.put(name, new HandlerCourier(name, handler));
+    return handlerForEachRun(name, run -> handler);
+  }
+
+  /**
+   * Like {@link #handler(String, RowHandler)}, for a handler that needs the run's tenant or
+   * arguments. It may be asked for often.
+   */
+  public Pagekeel handlerForEachRun(String name, Function<JobRunInfo, RowHandler> handler) {
+    handlers.put(
+        name, (run, owner) -> new HandlerCourier(name, handler.apply(Results.infoOf(run, owner))));
     return this;
+  }
+
+  /** The same, with each row read as a {@code type}. */
+  public <T> Pagekeel handlerForEachRun(
+      String name, Class<T> type, Function<JobRunInfo, TypedRowHandler<T>> handler) {
+    return handlerForEachRun(name, run -> new TypedRows<>(type, handler.apply(run)));
   }
 
   /** Like {@link #handler(String, RowHandler)}, with each row read as a {@code type}. */
@@ -100,6 +113,9 @@ public final class Pagekeel implements AutoCloseable {
         new TemporalActivities(
             jobs::named, historyRecorder.sendingInBackground(), config.jobs()::repeatsRows);
     closing.push(activities::close);
+    if (!PayloadCodecs.keys(config.temporal().encryptionKeys()).isEmpty()) {
+      activities.requireCodec();
+    }
     OverdueMonitor monitor =
         new OverdueMonitor(
             config,
@@ -107,10 +123,31 @@ public final class Pagekeel implements AutoCloseable {
             Pagekeel::note,
             () -> activities.client().map(TemporalConnection::of));
     closing.push(monitor.watchingAllOnceConnected()::close);
-    worker.registerWorkflowImplementationTypes(JobLoop.class, JobTick.class, JobFollower.class);
+    WorkflowTypes.registerOn(worker);
     worker.registerActivitiesImplementations(activities);
-    new RunRequests(config.jobs()).registerOn(worker);
-    new RepairSteps(config, jobs::named, activities).registerOn(worker);
+    worker.registerActivitiesImplementations(
+        new RunRequests(config.jobs()), new RepairSteps(config, jobs::named, activities));
+  }
+
+  /**
+   * The converter that the commands use, for your {@code WorkflowClient} in that namespace. It
+   * encrypts with {@code temporal.encryption_key}, and calls {@code TEMPORAL_CODEC_ENDPOINT}, if
+   * those are set.
+   */
+  public DataConverter dataConverter(String namespace) {
+    return PayloadCodecs.converter(configuration.get().temporal().encryptionKeys(), namespace);
+  }
+
+  /**
+   * Starts and watches the configuration's jobs on its {@code temporal.task_queue}. It works until
+   * this is closed.
+   */
+  public PagekeelClient client(WorkflowClient temporal) {
+    Config config = configuration.get();
+    Resources resources = Resources.forLooking();
+    closing.push(resources::close);
+    return new PagekeelClient(
+        config.jobs(), new Cluster(TemporalConnection.of(temporal), config, resources));
   }
 
   /**
@@ -122,19 +159,16 @@ public final class Pagekeel implements AutoCloseable {
    * @param retryFor how long steps may keep failing for passing reasons
    */
   public static JobResult runAsChild(String job, Duration retryFor) {
-    JobStatus status =
-        ChildJobs.run(JobRun.of(JobId.parse(job), StartRequest.PLAIN, false, retryFor));
-    Totals totals = status.totals();
-    PassResult result = requireNonNull(status.last());
-    return new JobResult(
-        requireNonNull(status.pass()),
-        totals.rows(),
-        totals.pages(),
-        totals.expiries(),
-        status.remainingDifferences(),
-        result.rejected(),
-        result.asOf(),
-        result.snapshotsLost());
+    return Results.of(
+        ChildJobs.run(JobRun.of(JobId.parse(job), StartRequest.PLAIN, false, retryFor)));
+  }
+
+  /**
+   * The same for a run with arguments or a client. A request that names no run throws Temporal's
+   * {@code ActivityFailure}.
+   */
+  public static JobResult runAsChild(JobRequest request, Duration retryFor) {
+    return Results.of(ChildJobs.run(Results.inputOf(request), retryFor));
   }
 
   @Override

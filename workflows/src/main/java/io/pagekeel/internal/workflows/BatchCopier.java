@@ -111,7 +111,7 @@ final class BatchCopier {
       Totals page = at.totals().minus(asked.totals());
       state.advanceBatch(pass.job(), page);
       if (!at.done() || !untaken.isEmpty()) {
-        steps.sleep(throttle.delayAfter(page.rows(), Workflow.currentTimeMillis()));
+        steps.throttle(throttle.delayAfter(page.rows(), Workflow.currentTimeMillis()));
       }
     }
   }

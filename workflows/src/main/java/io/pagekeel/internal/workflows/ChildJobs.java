@@ -3,6 +3,7 @@ package io.pagekeel.internal.workflows;
 import io.temporal.workflow.Workflow;
 import io.temporal.workflow.WorkflowInfo;
 import io.temporal.workflow.WorkflowLocal;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -21,6 +22,11 @@ public final class ChildJobs {
     StartCondition once =
         new StartCondition.OncePerCall(
             caller.getWorkflowId(), caller.getRunId(), caller.getAttempt(), call);
-    return JobTick.child(run.job()).run(run.onlyIf(once));
+    return JobTick.child(run).run(run.onlyIf(once));
+  }
+
+  /** The same for the run that this input of {@link RunWorkflow} stands for. */
+  public static JobStatus run(String input, Duration retryFor) {
+    return run(RunByName.identify(input).retryingFor(retryFor));
   }
 }

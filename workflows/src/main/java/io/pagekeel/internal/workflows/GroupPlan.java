@@ -1,6 +1,8 @@
 package io.pagekeel.internal.workflows;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record GroupPlan(
     String id,
-    List<Unit> units,
+    @JsonSerialize(using = LongLists.Writer.class) @JsonDeserialize(using = LongLists.OfUnits.class)
+        List<Unit> units,
     int atOnce,
     @Nullable String mark,
     List<String> notes,

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.pagekeel.internal.contract.JobError;
 import io.temporal.activity.ActivityInterface;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,12 @@ import org.jspecify.annotations.Nullable;
  */
 @ActivityInterface(namePrefix = "Pagekeel")
 public interface JobActivities {
+  /** A step that ends sooner sends no heartbeat. Temporal Cloud bills each. */
+  Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(4);
+
+  /** A worker's death shows this soon, however long its step may take. */
+  Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(10);
+
   /** Records that a run has begun. Returns whether a person has paused its job. */
   boolean begin(JobId job, RunTrace trace);
 

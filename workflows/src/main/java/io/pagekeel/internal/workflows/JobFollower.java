@@ -8,7 +8,7 @@ import io.temporal.workflow.Workflow;
 import java.time.Duration;
 
 /** Starts a job under its fixed id, as soon as that is free. */
-public final class JobFollower implements FollowerWorkflow {
+public class JobFollower implements FollowerWorkflow {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
 
@@ -25,7 +25,7 @@ public final class JobFollower implements FollowerWorkflow {
   }
 
   private static boolean start(JobRun run) {
-    JobWorkflow child = JobTick.child(run.job());
+    JobWorkflow child = JobTick.child(run);
     // The job records its own end, so a failure of it is no failure here.
     var unused = Async.function(child::run, run).exceptionally(failure -> null);
     try {

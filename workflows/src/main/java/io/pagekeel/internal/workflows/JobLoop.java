@@ -10,7 +10,7 @@ import java.util.Optional;
  * The loop that every job runs: open a pass, copy each range page by page, finish. A job on a group
  * of tables runs it again for each table.
  */
-public final class JobLoop implements JobWorkflow {
+public class JobLoop implements JobWorkflow {
   private final JobRun run;
   private final RunState state;
   private final StepCaller steps;
@@ -32,7 +32,7 @@ public final class JobLoop implements JobWorkflow {
       recorder.begin();
       ended = open().orElseGet(this::runPasses);
     } catch (StepCaller.HistoryFull e) {
-      return continueAsNew(run.carrying(state.carried(steps.failingSince())));
+      return inNextHistory(run.carrying(state.carried(steps.failingSince())));
     } catch (RuntimeException e) {
       return reopenOrStop(e);
     }
@@ -89,6 +89,15 @@ public final class JobLoop implements JobWorkflow {
     // Temporal would retry any other exception for ever, in silence.
     throw ApplicationFailure.newNonRetryableFailure(
         error.message() + ". " + error.nextStep(), error.code().wireName(), status);
+  }
+
+  private JobStatus inNextHistory(JobRun next) {
+    if (Workflow.getInfo().getTaskQueue().startsWith(EMBEDDED_QUEUE)
+        && Workflow.getInfo().getParentWorkflowId().isEmpty()) {
+      throw ApplicationFailure.newNonRetryableFailure(
+          "its history is full", CONTINUES_ELSEWHERE, next.elsewhere());
+    }
+    return continueAsNew(next);
   }
 
   private JobStatus continueAsNew(JobRun next) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param attended whether a person waits at a terminal, who should soon hear of a wrong address
  * @param retryForMillis how long steps may go on failing for passing reasons
  * @param stepsPerHistory continue as new after so many steps; 0 for when Temporal suggests it
+ * @param hidesArguments as {@link WorkflowIds} has it, for a workflow that starts this run
+ * @param firstRunId null unless the run began on another server
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record JobRun(
@@ -23,7 +26,19 @@ public record JobRun(
     boolean attended,
     long retryForMillis,
     int stepsPerHistory,
-    Carried carried) {
+    Carried carried,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean hidesArguments,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String firstRunId) {
+  public JobRun(
+      JobId job,
+      StartRequest start,
+      boolean attended,
+      long retryForMillis,
+      int stepsPerHistory,
+      Carried carried) {
+    this(job, start, attended, retryForMillis, stepsPerHistory, carried, false, null);
+  }
+
   /**
    * What one history hands on to the next.
    *
@@ -53,13 +68,37 @@ public record JobRun(
     return new JobRun(job, start, attended, retryFor.toMillis(), 0, Carried.NOTHING);
   }
 
+  /** This run, for a workflow that must start it under one of these ids. */
+  public JobRun under(WorkflowIds ids) {
+    return new JobRun(
+        job,
+        start,
+        attended,
+        retryForMillis,
+        stepsPerHistory,
+        carried,
+        ids.hidesArguments(),
+        firstRunId);
+  }
+
+  JobRun retryingFor(Duration retryFor) {
+    return new JobRun(
+        job,
+        start,
+        attended,
+        retryFor.toMillis(),
+        stepsPerHistory,
+        carried,
+        hidesArguments,
+        firstRunId);
+  }
+
   JobRun atTick(Instant due) {
-    return new JobRun(job, start.atTick(due), attended, retryForMillis, stepsPerHistory, carried);
+    return with(start.atTick(due), carried, firstRunId);
   }
 
   JobRun onlyIf(StartCondition condition) {
-    return new JobRun(
-        job, start.onlyIf(condition), attended, retryForMillis, stepsPerHistory, carried);
+    return with(start.onlyIf(condition), carried, firstRunId);
   }
 
   /**
@@ -70,11 +109,25 @@ public record JobRun(
     if (definition == null || start.expected() != null) {
       return this;
     }
-    return new JobRun(
-        job, start.expecting(definition), attended, retryForMillis, stepsPerHistory, carried);
+    return with(start.expecting(definition), carried, firstRunId);
   }
 
   JobRun carrying(Carried next) {
-    return new JobRun(job, start, attended, retryForMillis, stepsPerHistory, next);
+    return with(start, next, firstRunId);
+  }
+
+  /** In its workflow: the same for all its histories. */
+  String id() {
+    return requireNonNullElse(firstRunId, Workflow.getInfo().getFirstExecutionRunId());
+  }
+
+  /** In its workflow: this run, for another server. */
+  JobRun elsewhere() {
+    return with(start, carried, id());
+  }
+
+  private JobRun with(StartRequest request, Carried next, @Nullable String firstId) {
+    return new JobRun(
+        job, request, attended, retryForMillis, stepsPerHistory, next, hidesArguments, firstId);
   }
 }

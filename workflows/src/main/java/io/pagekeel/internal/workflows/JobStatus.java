@@ -3,6 +3,8 @@ package io.pagekeel.internal.workflows;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import io.pagekeel.internal.contract.JobError;
 import java.time.Instant;
 import java.util.List;
@@ -33,7 +35,9 @@ public record JobStatus(
     @JsonProperty("trouble") @Nullable JobError error,
     @Nullable PassResult last,
     @Nullable JobFingerprint definition,
-    @Nullable List<TableStatus> tables,
+    @JsonSerialize(using = LongLists.Writer.class)
+        @JsonDeserialize(using = LongLists.OfTables.class)
+        @Nullable List<TableStatus> tables,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable RunTrace trace) {
 
   /** A status that does not come from a run's workflow. */

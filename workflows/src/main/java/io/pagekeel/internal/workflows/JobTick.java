@@ -10,11 +10,11 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 
 /** Starts a job under its fixed id, and ends as the job does. */
-public final class JobTick implements TickWorkflow {
+public class JobTick implements TickWorkflow {
   @Override
   public boolean tick(Tick tick) {
     try {
-      child(tick.run().job()).run(tick.run().atTick(due()));
+      child(tick.run()).run(tick.run().atTick(due()));
       return true;
     } catch (ChildWorkflowFailure e) {
       if (e.getCause() instanceof WorkflowExecutionAlreadyStarted) {
@@ -36,12 +36,14 @@ public final class JobTick implements TickWorkflow {
         : scheduled.toInstant();
   }
 
-  /** The job as a child of the workflow that calls this, on its task queue. */
-  static JobWorkflow child(JobId job) {
+  /** The run as a child of the workflow that calls this, on its task queue. */
+  static JobWorkflow child(JobRun run) {
+    String id =
+        new WorkflowIds(Workflow.getInfo().getTaskQueue(), run.hidesArguments()).of(run.job());
     return Workflow.newChildWorkflowStub(
         JobWorkflow.class,
         ChildWorkflowOptions.newBuilder()
-            .setWorkflowId(JobWorkflow.id(Workflow.getInfo().getTaskQueue(), job))
+            .setWorkflowId(id)
             .setWorkflowTaskTimeout(JobWorkflow.TASK_TIMEOUT)
             .setParentClosePolicy(ParentClosePolicy.PARENT_CLOSE_POLICY_ABANDON)
             .build());

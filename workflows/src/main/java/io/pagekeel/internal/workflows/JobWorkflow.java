@@ -1,8 +1,5 @@
 package io.pagekeel.internal.workflows;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.hash.Hashing;
 import io.temporal.workflow.QueryMethod;
 import io.temporal.workflow.SignalMethod;
 import io.temporal.workflow.WorkflowInterface;
@@ -18,17 +15,15 @@ public interface JobWorkflow {
   /** Begins the name of a task queue that one process in the foreground has to itself. */
   String OWN_QUEUE = "pagekeel-foreground-";
 
-  /** A job's workflow id is fixed, so that it never runs twice at once. */
-  static String id(String queue, JobId run) {
-    String job = run.text();
-    // Temporal takes 1,000 characters, and the ids of a group's tables begin with their job's.
-    int longest = 600;
-    return queue
-        + "/"
-        + (job.length() <= longest
-            ? job
-            : job.substring(0, longest / 2) + "-" + Hashing.sha256().hashString(job, UTF_8));
-  }
+  /** Begins the name of such a queue on a server inside that process. */
+  String EMBEDDED_QUEUE = OWN_QUEUE + "embedded-";
+
+  /**
+   * The type of the failure with which a run on an {@link #EMBEDDED_QUEUE} ends in place of
+   * continuing as new, since that server never forgets a history. Its detail is the {@link JobRun}
+   * to start on another.
+   */
+  String CONTINUES_ELSEWHERE = "continues_elsewhere";
 
   /** A run that fails or is blocked throws an application failure whose detail is its status. */
   @WorkflowMethod(name = "PagekeelJob")

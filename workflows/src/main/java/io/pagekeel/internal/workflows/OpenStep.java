@@ -12,7 +12,7 @@ final class OpenStep {
   /** A person at a terminal should soon hear of a wrong address. */
   private static final long ATTENDED_RETRY_MILLIS = 1_500;
 
-  private static final long BARRIER_POLL_MILLIS = 1_000;
+  private static final long FIRST_BARRIER_POLL_MILLIS = 1_000;
 
   private final JobRun run;
   private final RunState state;
@@ -56,23 +56,24 @@ final class OpenStep {
 
   private OpenOutcome askUntilAdmitted(PageBatch.@Nullable Result lastBatch) {
     OpenOutcome outcome = ask(lastBatch);
+    long since = Workflow.currentTimeMillis();
     while (outcome instanceof OpenOutcome.HeldBack barrier) {
       state.heldBack(barrier);
-      steps.sleep(BARRIER_POLL_MILLIS);
+      steps.sleep(
+          Backoff.atLeast(FIRST_BARRIER_POLL_MILLIS, Workflow.currentTimeMillis() - since),
+          "waits for an open transaction");
       outcome = ask(lastBatch);
     }
     return outcome;
   }
 
   private OpenOutcome ask(PageBatch.@Nullable Result lastBatch) {
-    String id = reopening.runId(Workflow.getInfo().getFirstExecutionRunId());
+    String id = reopening.runId(run.id());
     String barrier = state.barrier();
     JobActivities.Opening opening =
         new JobActivities.Opening(run.job(), id, reopening.start(), barrier, lastBatch);
     boolean isFirstContact =
-        barrier == null
-            && lastBatch == null
-            && Workflow.getInfo().getContinuedExecutionRunId().isEmpty();
+        barrier == null && lastBatch == null && run.id().equals(Workflow.getInfo().getRunId());
     long retryMillis = isFirstContact ? firstRetryMillis() : run.retryForMillis();
     return steps.call(
         lastBatch == null ? "open the pass" : "check what was read",

@@ -59,7 +59,7 @@ final class RangeCopier {
       long rows = next.totals().rows() - at.totals().rows();
       state.advance(next, rows);
       if (!state.pass().done()) {
-        steps.sleep(throttle.delayAfter(rows, Workflow.currentTimeMillis()));
+        steps.throttle(throttle.delayAfter(rows, Workflow.currentTimeMillis()));
       }
       at = next;
     }

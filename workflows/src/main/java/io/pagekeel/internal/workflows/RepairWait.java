@@ -8,7 +8,7 @@ import java.time.Duration;
 /**
  * Looks at the stored request whenever it is signalled, and once an hour, until that waits no more.
  */
-public final class RepairWait implements RepairWorkflow {
+public class RepairWait implements RepairWorkflow {
   private static final Duration BETWEEN_LOOKS = Duration.ofHours(1);
 
   private final Activities worker =
@@ -16,7 +16,7 @@ public final class RepairWait implements RepairWorkflow {
           Activities.class,
           ActivityOptions.newBuilder()
               .setStartToCloseTimeout(Duration.ofHours(12))
-              .setHeartbeatTimeout(Duration.ofSeconds(5))
+              .setHeartbeatTimeout(JobActivities.HEARTBEAT_TIMEOUT)
               .setRetryOptions(
                   RetryOptions.newBuilder().setMaximumInterval(Duration.ofMinutes(1)).build())
               .build());

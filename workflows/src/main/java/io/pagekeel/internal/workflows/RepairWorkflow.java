@@ -12,8 +12,8 @@ import io.temporal.workflow.WorkflowMethod;
 @WorkflowInterface
 public interface RepairWorkflow {
 
-  static String id(String queue, JobId job, String request) {
-    return JobWorkflow.id(queue, job) + "/repair/" + request;
+  static String id(WorkflowIds ids, JobId job, String request) {
+    return ids.of(job) + "/repair/" + request;
   }
 
   @WorkflowMethod(name = "PagekeelRepair")

@@ -15,13 +15,10 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Starts the run that its input stands for, or joins it, and ends as that run does. */
-public final class RunByName implements RunWorkflow {
+public class RunByName implements RunWorkflow {
   private static final Duration LONGEST_OUTAGE = Duration.ofDays(1);
 
   private final Activities patient = Workflow.newActivityStub(Activities.class, options().build());
-  private final Activities bounded =
-      Workflow.newActivityStub(
-          Activities.class, options().setScheduleToCloseTimeout(LONGEST_OUTAGE).build());
 
   private static ActivityOptions.Builder options() {
     return ActivityOptions.newBuilder()
@@ -36,7 +33,7 @@ public final class RunByName implements RunWorkflow {
     String text = input == null ? "" : input.getPayload().getData().toStringUtf8();
     JobStatus ended;
     try {
-      ended = runOrJoin(bounded.identify(text));
+      ended = runOrJoin(identify(text));
     } catch (ActivityFailure e) {
       if (e.getCause() instanceof CanceledFailure) {
         throw e;
@@ -47,6 +44,12 @@ public final class RunByName implements RunWorkflow {
       throw failure(ended.error());
     }
     return Result.of(ended);
+  }
+
+  static JobRun identify(String input) {
+    return Workflow.newActivityStub(
+            Activities.class, options().setScheduleToCloseTimeout(LONGEST_OUTAGE).build())
+        .identify(input);
   }
 
   private JobStatus runOrJoin(JobRun run) {

@@ -4,6 +4,8 @@ import io.pagekeel.internal.contract.JobError;
 import io.temporal.activity.ActivityOptions;
 import io.temporal.common.RetryOptions;
 import io.temporal.failure.ActivityFailure;
+import io.temporal.workflow.Promise;
+import io.temporal.workflow.TimerOptions;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.util.function.Function;
@@ -16,8 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class StepCaller {
   private static final Duration LONGEST_STEP = Duration.ofHours(12);
 
-  /** A worker's death shows this soon, however long its step may take. */
-  private static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(5);
+  private static final long SHORTEST_RATE_TIMER_MILLIS = 1_000;
 
   private final JobRun run;
   private final RunState state;
@@ -60,7 +61,7 @@ final class StepCaller {
           throw e;
         }
         state.beginWait(error);
-        sleep(backoff.after(error));
+        sleep(backoff.after(error), "waits after " + error.code().wireName());
         dispatch = ActivityDispatch.QUEUED;
       }
     }
@@ -81,17 +82,36 @@ final class StepCaller {
         ActivityOptions.newBuilder()
             .setSummary(summary)
             .setStartToCloseTimeout(LONGEST_STEP)
-            .setHeartbeatTimeout(HEARTBEAT_TIMEOUT)
+            .setHeartbeatTimeout(JobActivities.HEARTBEAT_TIMEOUT)
             .setDisableEagerExecution(dispatch == ActivityDispatch.QUEUED)
             .setRetryOptions(RetryOptions.newBuilder().setMaximumAttempts(1).build())
             .build();
     return Workflow.newActivityStub(JobActivities.class, options);
   }
 
-  /** A durable wait, cut short when another lane fails. */
-  void sleep(long millis) {
-    if (millis > 0) {
-      Workflow.await(Duration.ofMillis(millis), () -> stoppedBy != null);
+  /** A durable wait, cut short when another lane fails. The Web UI shows its summary. */
+  void sleep(long millis, String summary) {
+    if (millis <= 0) {
+      return;
+    }
+    Promise<Void> timer =
+        Workflow.newTimer(
+            Duration.ofMillis(millis), TimerOptions.newBuilder().setSummary(summary).build());
+    Workflow.await(() -> timer.isCompleted() || stoppedBy != null);
+  }
+
+  /**
+   * Waits for the job's rate. A shared server bills each timer, so there short waits add up first.
+   */
+  void throttle(long millis) {
+    boolean isWorthATimer =
+        millis <= 0
+            || millis >= SHORTEST_RATE_TIMER_MILLIS
+            || Workflow.getInfo().getTaskQueue().startsWith(JobWorkflow.OWN_QUEUE)
+            || Workflow.getVersion("fewer timers", Workflow.DEFAULT_VERSION, 1)
+                == Workflow.DEFAULT_VERSION;
+    if (isWorthATimer) {
+      sleep(millis, "waits for max_rows_per_second");
     }
   }
 

@@ -48,8 +48,8 @@ final class TablePassRunner {
   private JobStatus runChild(String table, TableMethod method, boolean isFirst) {
     children++;
     String id =
-        "%s/%s/%s-%d"
-            .formatted(Workflow.getInfo().getWorkflowId(), table, state.group().id(), children);
+        WorkflowIds.ofPart(
+            Workflow.getInfo().getWorkflowId(), table + "/" + state.group().id() + "-" + children);
     JobWorkflow child =
         Workflow.newChildWorkflowStub(
             JobWorkflow.class,

@@ -145,8 +145,12 @@ class JobLoopTest {
   void retriesEndAfterTheirTimeInHoweverManyHistories(int stepsPerHistory) {
     meet(1000, ErrorCode.UNAVAILABLE, 0);
 
+    long start = temporal.currentTimeMillis();
+
     assertThat(run(StartRequest.PLAIN, stepsPerHistory).state()).isEqualTo(JobState.FAILED);
-    assertThat(steps).doesNotContain("finish").hasSizeBetween(55, 90);
+    assertThat(Duration.ofMillis(temporal.currentTimeMillis() - start))
+        .isBetween(Duration.ofMinutes(10), Duration.ofMinutes(11));
+    assertThat(steps).doesNotContain("finish").hasSizeLessThanOrEqualTo(90);
   }
 
   @Test

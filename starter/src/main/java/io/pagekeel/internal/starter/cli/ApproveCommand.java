@@ -7,11 +7,11 @@ import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.JobError;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.PagekeelException;
+import io.pagekeel.internal.starter.cluster.Cluster;
 import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.starter.run.Repairs;
 import io.pagekeel.internal.starter.wiring.Extensions;
 import io.pagekeel.internal.starter.wiring.JobCatalog;
-import io.pagekeel.internal.workflows.RepairWorkflow;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -99,14 +99,8 @@ final class ApproveCommand implements Callable<Integer> {
         return now;
       }
       // The server lists a worker for some minutes after it has gone.
-      if (!decision
-          .cluster
-          .orElseThrow()
-          .workers()
-          .areAlive(
-              List.of(
-                  RepairWorkflow.id(
-                      decision.config.temporal().taskQueue(), decision.job, approved.id())))) {
+      Cluster cluster = decision.cluster.orElseThrow();
+      if (!cluster.workers().areAlive(List.of(cluster.workflowOf(approved)))) {
         return applyHere(decision, approved);
       }
       TimeUnit.MILLISECONDS.sleep(POLL_INTERVAL.toMillis());

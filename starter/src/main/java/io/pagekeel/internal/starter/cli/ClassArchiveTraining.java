@@ -84,7 +84,8 @@ public final class ClassArchiveTraining {
         NettyServerBuilder.forAddress(new InetSocketAddress(loopback, 0)).build().start();
     try {
       TemporalConnection.at(
-              HostAndPort.fromParts(loopback.getHostAddress(), server.getPort()).toString())
+              HostAndPort.fromParts(loopback.getHostAddress(), server.getPort()).toString(),
+              List.of())
           .close();
     } catch (PagekeelException isNotTemporal) {
       // The call only has to load the classes, which a refusal does as well as an answer.

@@ -6,6 +6,7 @@ import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.starter.run.TemporalConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -68,6 +69,7 @@ final class CommonOptions {
 
   /** For a command that has no configuration. */
   TemporalConnection temporal() {
-    return TemporalConnection.configured(home()).orElseGet(TemporalConnection::inProcess);
+    return TemporalConnection.configured(home(), List.of())
+        .orElseGet(TemporalConnection::inProcess);
   }
 }

@@ -28,8 +28,7 @@ final class Decision implements AutoCloseable {
     new Repairs(config).refuseUnlessOnApproval(job);
     this.config = config;
     this.job = job;
-    this.cluster =
-        TemporalConnection.configured(config.home()).map(server -> new Cluster(server, config));
+    this.cluster = TemporalConnection.configured(config).map(server -> new Cluster(server, config));
   }
 
   /** The user of this machine, as history names them. */

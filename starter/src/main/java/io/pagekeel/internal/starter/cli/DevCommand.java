@@ -55,7 +55,11 @@ final class DevCommand implements Callable<Integer> {
                   server.stop();
                 }));
     DevServices services =
-        new DevServices(options, TemporalConnection.at(server.address()), config, fileVersions);
+        new DevServices(
+            options,
+            TemporalConnection.at(server.address(), config.temporal().encryptionKeys()),
+            config,
+            fileVersions);
     Map<String, String> addresses = new LinkedHashMap<>();
     addresses.put("temporal", server.address());
     addresses.put("ui", "http://127.0.0.1:" + server.uiPort());

@@ -36,8 +36,8 @@ final class ResumeCommand implements Callable<Integer> {
     Config config = options.config();
     Optional<TemporalConnection> server =
         restart || newStorage
-            ? Optional.of(TemporalConnection.required(config.home()))
-            : TemporalConnection.configured(config.home());
+            ? Optional.of(TemporalConnection.required(config))
+            : TemporalConnection.configured(config);
     JobId id = job.identify(config);
     if (server.isEmpty()) {
       boolean lifted = liftBlock(config.jobs().ledger(id));

@@ -51,7 +51,7 @@ final class RunCommand implements Callable<Integer> {
 
   /** A server starts the jobs that follow. Without one they run here, one after another. */
   private int runAndFollow(Config config, JobRun run) throws InterruptedException {
-    Optional<TemporalConnection> server = TemporalConnection.configured(config.home());
+    Optional<TemporalConnection> server = TemporalConnection.configured(config);
     int status = runWatched(config, run, server);
     if (!hasCompleted(status)) {
       return status;

@@ -58,7 +58,7 @@ final class ScheduleCommand implements Callable<Integer> {
       warnings(config.jobs())
           .forEach(warning -> Terminal.ERR.println("warning: " + Terminal.printable(warning)));
     }
-    try (TemporalConnection temporal = TemporalConnection.required(config.home())) {
+    try (TemporalConnection temporal = TemporalConnection.required(config)) {
       Schedules schedules = new Schedules(temporal, config, options.file());
       List<Schedules.Entry> entries = schedules.compare(adopt);
       if (!listing && !dryRun) {

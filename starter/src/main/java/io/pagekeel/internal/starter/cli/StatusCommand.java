@@ -93,7 +93,7 @@ final class StatusCommand implements Callable<Integer> {
             ? jobs.names().stream().flatMap(name -> jobs.runsOf(name).stream()).toList()
             : asked(jobs, job);
     Optional<Cluster> cluster =
-        TemporalConnection.configured(config.home()).map(server -> new Cluster(server, config));
+        TemporalConnection.configured(config).map(server -> new Cluster(server, config));
     try (Resources resources = Resources.forLooking()) {
       JobReports reports = new JobReports(config, cluster, resources, check);
       return show(names, id -> reports.of(id, Instant.now()));

@@ -30,7 +30,7 @@ final class WorkerCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     Config config = options.config();
-    TemporalConnection temporal = TemporalConnection.required(config.home());
+    TemporalConnection temporal = TemporalConnection.required(config);
     Duration drain = config.temporal().drain();
     WorkerService worker =
         new WorkerService(

@@ -48,7 +48,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** For a caller that closes the server and the resources itself. */
-  Cluster(TemporalConnection temporal, Config config, Resources resources) {
+  public Cluster(TemporalConnection temporal, Config config, Resources resources) {
     this.resources = resources;
     this.schedules = Suppliers.memoize(() -> Schedules.forLooking(temporal, config))::get;
     this.temporal = temporal;
@@ -60,7 +60,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   public static Cluster of(Config config) {
-    return new Cluster(TemporalConnection.required(config.home()), config);
+    return new Cluster(TemporalConnection.required(config), config);
   }
 
   /** Returns false if it was running already. */
@@ -124,7 +124,7 @@ public final class Cluster implements AutoCloseable {
   public boolean hasWorker(JobId job, ScheduleDrift schedule) {
     List<String> workflows = new ArrayList<>();
     schedule.onServer().flatMap(ScheduleDrift.OnServer::latestTick).ifPresent(workflows::add);
-    workflows.add(JobWorkflow.id(queue, job));
+    workflows.add(temporal.ids(queue).of(job));
     return workers.areAlive(workflows);
   }
 
@@ -215,7 +215,7 @@ public final class Cluster implements AutoCloseable {
     WorkflowOptions options =
         WorkflowOptions.newBuilder()
             .setTaskQueue(queue)
-            .setWorkflowId(RepairWorkflow.id(queue, request.job(), request.id()))
+            .setWorkflowId(workflowOf(request))
             .setWorkflowTaskTimeout(JobWorkflow.TASK_TIMEOUT)
             .build();
     temporal.call(
@@ -223,6 +223,10 @@ public final class Cluster implements AutoCloseable {
             WorkflowStub.fromTyped(temporal.client().newWorkflowStub(RepairWorkflow.class, options))
                 .signalWithStart(
                     "decided", new Object[0], new Object[] {request.job(), request.id()}));
+  }
+
+  public String workflowOf(RepairRequest request) {
+    return RepairWorkflow.id(temporal.ids(queue), request.job(), request.id());
   }
 
   public JobStatusReader statuses() {

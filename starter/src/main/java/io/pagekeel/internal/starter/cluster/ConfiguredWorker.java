@@ -59,8 +59,9 @@ final class ConfiguredWorker {
             activities,
             metrics::around,
             own -> {
-              new RunRequests(config.jobs()).registerOn(own);
-              new RepairSteps(config, catalog::named, activities).registerOn(own);
+              own.registerActivitiesImplementations(
+                  new RunRequests(config.jobs()),
+                  new RepairSteps(config, catalog::named, activities));
             });
     sweep(
         config.jobs(),

@@ -2,6 +2,7 @@ package io.pagekeel.internal.starter.cluster;
 
 import io.pagekeel.internal.activities.engine.history.StoredTime;
 import io.pagekeel.internal.starter.run.JobHandle;
+import io.pagekeel.internal.workflows.JobActivities;
 import io.pagekeel.internal.workflows.JobState;
 import io.pagekeel.internal.workflows.JobStatus;
 import io.temporal.client.WorkflowExecutionDescription;
@@ -44,6 +45,6 @@ record RunningWorkflow(JobHandle handle, Workers workers, WorkflowExecutionDescr
     return run.getRawDescription().getPendingActivitiesList().stream()
         .flatMap(step -> Stream.of(step.getLastStartedTime(), step.getLastHeartbeatTime()))
         .map(time -> StoredTime.age(Instant.ofEpochSecond(time.getSeconds(), time.getNanos()), now))
-        .anyMatch(age -> age.compareTo(JobHandle.QUERY_TIMEOUT.plusSeconds(1)) < 0);
+        .anyMatch(age -> age.compareTo(JobActivities.HEARTBEAT_INTERVAL.plusSeconds(1)) < 0);
   }
 }

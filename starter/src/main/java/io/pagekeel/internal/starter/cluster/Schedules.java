@@ -10,7 +10,6 @@ import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.starter.config.JobsConfig;
 import io.pagekeel.internal.starter.run.TemporalConnection;
 import io.pagekeel.internal.workflows.JobId;
-import io.pagekeel.internal.workflows.JobWorkflow;
 import io.pagekeel.internal.workflows.StartRequest;
 import io.pagekeel.internal.workflows.TickWorkflow;
 import io.temporal.api.enums.v1.ScheduleOverlapPolicy;
@@ -87,7 +86,10 @@ public final class Schedules {
     this.client =
         ScheduleClient.newInstance(
             temporal.client().getWorkflowServiceStubs(),
-            ScheduleClientOptions.newBuilder().setNamespace(temporal.namespace()).build());
+            ScheduleClientOptions.newBuilder()
+                .setNamespace(temporal.namespace())
+                .setDataConverter(temporal.client().getOptions().getDataConverter())
+                .build());
     this.jobs = config.jobs();
     this.queue = config.temporal().taskQueue();
     this.file = file;
@@ -276,6 +278,6 @@ public final class Schedules {
   }
 
   private String id(String job) {
-    return "pagekeel-schedule/" + JobWorkflow.id(queue, JobId.of(job));
+    return "pagekeel-schedule/" + temporal.ids(queue).of(JobId.of(job));
   }
 }

@@ -124,7 +124,7 @@ public final class ConfigKeys {
           .with("datasets", new ValueShape.Named(DATASET))
           .with("jobs", new ValueShape.Named(JOB))
           .with("notify", NOTIFY)
-          .with("temporal", Section.of("task_queue"))
+          .with("temporal", Section.of("task_queue", "encryption_key"))
           .with("worker", Section.of("listen", "drain"))
           .with("check", Section.of("accept"));
 

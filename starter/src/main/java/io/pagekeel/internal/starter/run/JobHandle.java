@@ -6,6 +6,7 @@ import io.grpc.StatusRuntimeException;
 import io.pagekeel.internal.activities.temporal.RunEndDetector;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.JobError;
+import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.workflows.JobFingerprint;
 import io.pagekeel.internal.workflows.JobId;
 import io.pagekeel.internal.workflows.JobRun;
@@ -22,6 +23,7 @@ import io.temporal.client.WorkflowExecutionDescription;
 import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowStub;
+import io.temporal.common.converter.DataConverterException;
 import io.temporal.failure.ApplicationFailure;
 import io.temporal.failure.CanceledFailure;
 import io.temporal.failure.TerminatedFailure;
@@ -46,6 +48,19 @@ public final class JobHandle {
   private final JobId job;
   private final WorkflowOptions options;
 
+  /**
+   * The run has filled its history on a server inside this process, and must go on on a new one.
+   */
+  static final class ContinuesElsewhere extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    final transient JobRun next;
+
+    ContinuesElsewhere(JobRun next) {
+      this.next = next;
+    }
+  }
+
   private JobHandle(TemporalConnection temporal, JobId job, WorkflowOptions.Builder options) {
     this.temporal = temporal;
     this.job = job;
@@ -58,7 +73,7 @@ public final class JobHandle {
         temporal,
         job,
         WorkflowOptions.newBuilder()
-            .setWorkflowId(JobWorkflow.id(queue, job))
+            .setWorkflowId(temporal.ids(queue).of(job))
             .setTaskQueue(queue)
             .setWorkflowTaskTimeout(JobWorkflow.TASK_TIMEOUT));
   }
@@ -227,6 +242,10 @@ public final class JobHandle {
       return Optional.of(
           TemporalConnection.within(limit, () -> workflow.query("status", JobStatus.class)));
     } catch (WorkflowException | StatusRuntimeException e) {
+      Optional<PagekeelException> ofCodec = TemporalConnection.ofCodec(e);
+      if (ofCodec.isPresent()) {
+        throw ofCodec.get();
+      }
       return Optional.empty();
     }
   }
@@ -260,6 +279,10 @@ public final class JobHandle {
    */
   private Optional<JobStatus> stopped(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof ApplicationFailure full
+          && JobWorkflow.CONTINUES_ELSEWHERE.equals(full.getType())) {
+        throw new ContinuesElsewhere(full.getDetails().get(0, JobRun.class));
+      }
       if (cause instanceof ApplicationFailure ended && ended.getDetails().getSize() > 0) {
         return Optional.of(ended.getDetails().get(0, JobStatus.class));
       }
@@ -275,16 +298,23 @@ public final class JobHandle {
         return Optional.empty();
       }
     }
-    throw ErrorCode.UNAVAILABLE
-        .error(
-            "lost sight of the job on the Temporal server",
-            "Run it again: the ledger has its progress.")
-        .causedBy(failure);
+    throw TemporalConnection.ofCodec(failure)
+        .orElseGet(
+            () ->
+                ErrorCode.UNAVAILABLE
+                    .error(
+                        "lost sight of the job on the Temporal server",
+                        "Run it again: the ledger has its progress.")
+                    .causedBy(failure));
   }
 
   /** The status with which a run ended, unless it was terminated. */
   public static Optional<JobStatus> finalStatus(WorkflowExecutionDescription run) {
-    return Optional.ofNullable((JobStatus) run.getMemo(JobStatus.MEMO, JobStatus.class));
+    try {
+      return Optional.ofNullable((JobStatus) run.getMemo(JobStatus.MEMO, JobStatus.class));
+    } catch (DataConverterException e) {
+      throw PayloadCodecs.undecodable().causedBy(e);
+    }
   }
 
   private WorkflowStub workflow() {

@@ -3,10 +3,8 @@ package io.pagekeel.internal.starter.run;
 import io.pagekeel.internal.activities.temporal.TemporalActivities;
 import io.pagekeel.internal.contract.PageArrays;
 import io.pagekeel.internal.workflows.JobActivities;
-import io.pagekeel.internal.workflows.JobFollower;
-import io.pagekeel.internal.workflows.JobLoop;
-import io.pagekeel.internal.workflows.JobTick;
 import io.pagekeel.internal.workflows.JobWorkflow;
+import io.pagekeel.internal.workflows.WorkflowTypes;
 import io.temporal.worker.Worker;
 import io.temporal.worker.WorkerFactory;
 import io.temporal.worker.WorkerOptions;
@@ -51,7 +49,7 @@ public final class JobWorker implements AutoCloseable {
                 // The first workflow task also loads the classes, which is slow on a busy machine.
                 .setDefaultDeadlockDetectionTimeout(30_000)
                 .build());
-    worker.registerWorkflowImplementationTypes(JobLoop.class, JobTick.class, JobFollower.class);
+    WorkflowTypes.registerOn(worker);
     worker.registerActivitiesImplementations(around.apply(activities));
     more.accept(worker);
     factory.start();

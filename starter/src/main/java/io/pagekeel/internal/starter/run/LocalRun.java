@@ -76,28 +76,51 @@ public final class LocalRun implements Run {
     job.check();
     job.storedErrors().refuseIfBlocked();
     catalog.prepareDatasets();
+    String storage = job.storageId();
 
-    String queue = JobWorkflow.OWN_QUEUE + job.storageId();
     try (RunnerLock.Held unused = orAlreadyRunning(job.ledger().runnerLock().tryAcquire(), job);
-        RunnerLock.Held unusedEverywhere = orAlreadyRunning(job.lockAcrossMachines(), job);
-        TemporalConnection temporal = connecting.get()) {
+        RunnerLock.Held unusedEverywhere = orAlreadyRunning(job.lockAcrossMachines(), job)) {
+      TemporalConnection temporal = connecting.get();
       recorder.begin();
       job.storedErrors().clearLast();
+      JobRun next = run;
+      while (true) {
+        try {
+          JobStatus ended = runOn(temporal, storage, next, interval, progress);
+          return interrupted ? ended : recorder.end(ended);
+        } catch (JobHandle.ContinuesElsewhere full) {
+          temporal = server.get();
+          next = full.next;
+        }
+      }
+    } catch (ExecutionException e) {
+      throw PagekeelException.from(requireNonNull(e.getCause()));
+    }
+  }
+
+  /** Closes the connection. */
+  private JobStatus runOn(
+      TemporalConnection temporal,
+      String storage,
+      JobRun next,
+      Duration interval,
+      Consumer<JobStatus> progress)
+      throws InterruptedException {
+    try (temporal) {
+      String queue =
+          (temporal.isEmbedded() ? JobWorkflow.EMBEDDED_QUEUE : JobWorkflow.OWN_QUEUE) + storage;
       JobHandle handle = JobHandle.own(temporal, queue, run.job());
-      handle.start(run);
+      handle.start(next);
       running = handle;
-      try (JobWorker unusedWorker =
+      try (JobWorker unused =
           new JobWorker(
               temporal,
               queue,
               new TemporalActivities(catalog::named, observer),
               steps -> new WatchedActivities(steps, (name, cause) -> recorder.retrying(cause)),
               worker -> {})) {
-        JobStatus ended = handle.follow(interval, status -> status.ifPresent(progress));
-        return interrupted ? ended : recorder.end(ended);
+        return handle.follow(interval, status -> status.ifPresent(progress));
       }
-    } catch (ExecutionException e) {
-      throw PagekeelException.from(requireNonNull(e.getCause()));
     }
   }
 

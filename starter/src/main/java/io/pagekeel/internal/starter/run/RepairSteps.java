@@ -6,9 +6,7 @@ import io.pagekeel.internal.activities.engine.repair.RepairRequest;
 import io.pagekeel.internal.activities.temporal.TemporalActivities;
 import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.workflows.JobId;
-import io.pagekeel.internal.workflows.RepairWait;
 import io.pagekeel.internal.workflows.RepairWorkflow;
-import io.temporal.worker.Worker;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -17,11 +15,6 @@ import java.util.function.Function;
 /** The step of the workflow that waits for a decision on a repair. */
 public record RepairSteps(Config config, Function<JobId, Job> jobs, TemporalActivities activities)
     implements RepairWorkflow.Activities {
-
-  public void registerOn(Worker worker) {
-    worker.registerWorkflowImplementationTypes(RepairWait.class);
-    worker.registerActivitiesImplementations(this);
-  }
 
   @Override
   public long settleRepair(JobId job, String request) {

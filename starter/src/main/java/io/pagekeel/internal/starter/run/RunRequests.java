@@ -14,17 +14,15 @@ import io.pagekeel.internal.web.ExactJson;
 import io.pagekeel.internal.workflows.JobId;
 import io.pagekeel.internal.workflows.JobRun;
 import io.pagekeel.internal.workflows.JobStatus;
-import io.pagekeel.internal.workflows.JobWorkflow;
-import io.pagekeel.internal.workflows.RunByName;
 import io.pagekeel.internal.workflows.RunWorkflow;
 import io.pagekeel.internal.workflows.StartRequest;
 import io.pagekeel.internal.workflows.TemporalFailures;
+import io.pagekeel.internal.workflows.WorkflowIds;
 import io.temporal.activity.Activity;
 import io.temporal.activity.ActivityExecutionContext;
 import io.temporal.client.WorkflowExecutionDescription;
 import io.temporal.failure.ApplicationErrorCategory;
 import io.temporal.failure.ApplicationFailure;
-import io.temporal.worker.Worker;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -34,26 +32,26 @@ public record RunRequests(JobsConfig jobs) implements RunWorkflow.Activities {
       "Give it one JSON object: {\"job\": NAME, \"arguments\": {...}, \"client\": NAME}, of which"
           + " only job is needed.";
 
-  public void registerOn(Worker worker) {
-    worker.registerWorkflowImplementationTypes(RunByName.class);
-    worker.registerActivitiesImplementations(this);
-  }
-
   @Override
   public JobRun identify(String input) {
-    return translating(
-        () -> {
-          Arguments request = new Arguments(parse(input), List.of("job", "arguments", "client"));
-          String name = request.requiredText("job");
-          if (!jobs.names().contains(name)) {
-            throw ErrorCode.INVALID_ARGUMENT.error(
-                "the configuration has no job " + Json.write(name),
-                Suggestions.suggest(name, jobs.names()));
-          }
-          JobId run =
-              jobs.identifier(name).asClient(request.object("arguments"), request.text("client"));
-          return jobs.run(run, StartRequest.PLAIN, false);
-        });
+    return translating(() -> jobs.run(idOf(input), StartRequest.PLAIN, false).under(ids()));
+  }
+
+  /** The run that an input of {@code pagekeel.run} stands for. */
+  public JobId idOf(String input) {
+    Arguments request = new Arguments(parse(input), List.of("job", "arguments", "client"));
+    String name = request.requiredText("job");
+    if (!jobs.names().contains(name)) {
+      throw ErrorCode.INVALID_ARGUMENT.error(
+          "the configuration has no job " + Json.write(name),
+          Suggestions.suggest(name, jobs.names()));
+    }
+    return jobs.identifier(name).asClient(request.object("arguments"), request.text("client"));
+  }
+
+  private static WorkflowIds ids() {
+    ActivityExecutionContext context = Activity.getExecutionContext();
+    return WorkflowIds.of(context.getWorkflowClient(), context.getInfo().getActivityTaskQueue());
   }
 
   private static JsonNode parse(String input) {
@@ -68,7 +66,7 @@ public record RunRequests(JobsConfig jobs) implements RunWorkflow.Activities {
   @Override
   public JobStatus outcome(JobId job) {
     ActivityExecutionContext context = Activity.getExecutionContext();
-    String id = JobWorkflow.id(context.getInfo().getActivityTaskQueue(), job);
+    String id = ids().of(job);
     WorkflowExecutionDescription run =
         context.getWorkflowClient().newUntypedWorkflowStub(id).describe();
     if (JobHandle.isRunning(run)) {

@@ -108,8 +108,8 @@ public final class ServerRun implements Run {
             activities,
             UnaryOperator.identity(),
             own -> {
-              new RunRequests(config.jobs()).registerOn(own);
-              new RepairSteps(config, this::job, activities).registerOn(own);
+              own.registerActivitiesImplementations(
+                  new RunRequests(config.jobs()), new RepairSteps(config, this::job, activities));
             });
   }
 

@@ -1,5 +1,6 @@
 package io.pagekeel.internal.starter.run;
 
+import com.google.common.base.Throwables;
 import com.google.protobuf.Timestamp;
 import com.uber.m3.tally.RootScopeBuilder;
 import io.grpc.Context;
@@ -8,6 +9,8 @@ import io.grpc.StatusRuntimeException;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
+import io.pagekeel.internal.starter.config.Config;
+import io.pagekeel.internal.workflows.WorkflowIds;
 import io.temporal.api.enums.v1.TaskQueueType;
 import io.temporal.api.taskqueue.v1.TaskQueue;
 import io.temporal.api.workflowservice.v1.DescribeNamespaceRequest;
@@ -15,8 +18,10 @@ import io.temporal.api.workflowservice.v1.DescribeTaskQueueRequest;
 import io.temporal.api.workflowservice.v1.ListScheduleMatchingTimesRequest;
 import io.temporal.api.workflowservice.v1.WorkflowServiceGrpc;
 import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowClientOptions;
 import io.temporal.client.WorkflowException;
 import io.temporal.client.schedules.ScheduleException;
+import io.temporal.common.converter.DataConverterException;
 import io.temporal.common.reporter.MicrometerClientStatsReporter;
 import io.temporal.envconfig.ClientConfigProfile;
 import io.temporal.serviceclient.WorkflowServiceStubs;
@@ -32,6 +37,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import javax.crypto.SecretKey;
 import org.jspecify.annotations.Nullable;
 
 /** A Temporal server: the one that the environment names, or else one inside this process. */
@@ -71,12 +77,12 @@ public final class TemporalConnection implements AutoCloseable {
    * The server that Temporal's own conventions name; or else that of {@code dev}, while it runs in
    * {@code home}.
    */
-  public static Optional<TemporalConnection> configured(Path home) {
+  public static Optional<TemporalConnection> configured(Path home, List<SecretKey> keys) {
     try {
       ClientConfigProfile profile = ClientConfigProfile.load();
       return profile.getAddress() == null || profile.getAddress().isBlank()
-          ? DevServer.runningIn(home).map(running -> at(running.address()))
-          : Optional.of(connect(profile));
+          ? DevServer.runningIn(home).map(running -> at(running.address(), keys))
+          : Optional.of(connect(profile, keys));
     } catch (IOException | IllegalArgumentException e) {
       throw ErrorCode.INVALID_CONFIGURATION
           .error(
@@ -87,9 +93,13 @@ public final class TemporalConnection implements AutoCloseable {
     }
   }
 
+  public static Optional<TemporalConnection> configured(Config config) {
+    return configured(config.home(), config.temporal().encryptionKeys());
+  }
+
   /** For work that outlives this process. */
-  public static TemporalConnection required(Path home) {
-    return configured(home)
+  public static TemporalConnection required(Config config) {
+    return configured(config)
         .orElseThrow(
             () ->
                 ErrorCode.INVALID_CONFIGURATION.error(
@@ -104,16 +114,20 @@ public final class TemporalConnection implements AutoCloseable {
   }
 
   /** A server without TLS, in its default namespace. */
-  public static TemporalConnection at(String address) {
-    return connect(ClientConfigProfile.newBuilder().setAddress(address).build());
+  public static TemporalConnection at(String address, List<SecretKey> keys) {
+    return connect(ClientConfigProfile.newBuilder().setAddress(address).build(), keys);
   }
 
-  private static TemporalConnection connect(ClientConfigProfile profile) {
+  private static TemporalConnection connect(ClientConfigProfile profile, List<SecretKey> keys) {
+    WorkflowClientOptions.Builder options =
+        WorkflowClientOptions.newBuilder(profile.toWorkflowClientOptions());
+    options.setDataConverter(
+        PayloadCodecs.converter(keys, options.validateAndBuildWithDefaults().getNamespace()));
     WorkflowServiceStubs stubs =
         WorkflowServiceStubs.newServiceStubs(profile.toWorkflowServiceStubsOptions());
     TemporalConnection temporal =
         new TemporalConnection(
-            WorkflowClient.newInstance(stubs, profile.toWorkflowClientOptions()),
+            WorkflowClient.newInstance(stubs, options.build()),
             "Temporal at " + profile.getAddress(),
             null);
     try {
@@ -187,9 +201,27 @@ public final class TemporalConnection implements AutoCloseable {
   public <T> T call(Supplier<T> calls) {
     try {
       return within(CALL_TIMEOUT, calls);
-    } catch (WorkflowException | ScheduleException | StatusRuntimeException e) {
-      throw explain(Status.fromThrowable(e)).causedBy(e);
+    } catch (WorkflowException
+        | ScheduleException
+        | StatusRuntimeException
+        | DataConverterException e) {
+      throw ofCodec(e).orElseGet(() -> explain(Status.fromThrowable(e)).causedBy(e));
     }
+  }
+
+  /** Empty unless a payload could not be encoded or decoded. */
+  static Optional<PagekeelException> ofCodec(Throwable failure) {
+    List<Throwable> causes = Throwables.getCausalChain(failure);
+    return causes.stream()
+        .filter(PagekeelException.class::isInstance)
+        .map(PagekeelException.class::cast)
+        .findFirst()
+        .or(
+            () ->
+                causes.stream()
+                    .filter(DataConverterException.class::isInstance)
+                    .findAny()
+                    .map(PayloadCodecs.undecodable()::causedBy));
   }
 
   private PagekeelException explain(Status status) {
@@ -226,6 +258,15 @@ public final class TemporalConnection implements AutoCloseable {
 
   private WorkflowServiceGrpc.WorkflowServiceBlockingStub service() {
     return client.getWorkflowServiceStubs().blockingStub().withDeadlineAfter(5, TimeUnit.SECONDS);
+  }
+
+  public WorkflowIds ids(String queue) {
+    return WorkflowIds.of(client, queue);
+  }
+
+  /** Whether the server is inside this process. */
+  boolean isEmbedded() {
+    return ownServer != null;
   }
 
   public String namespace() {

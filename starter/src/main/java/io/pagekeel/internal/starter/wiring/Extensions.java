@@ -1,18 +1,25 @@
 package io.pagekeel.internal.starter.wiring;
 
+import com.google.common.base.Suppliers;
 import io.pagekeel.internal.activities.apis.listing.Lister;
 import io.pagekeel.internal.activities.engine.sink.Courier;
 import io.pagekeel.internal.contract.ErrorCode;
-import io.pagekeel.internal.endpoint.page.PageRequest;
+import io.pagekeel.internal.workflows.JobId;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The sources and handlers that a team's own worker has registered, by name. Each is looked up when
  * it is used, because processes that lack it read the same configuration.
  */
-public record Extensions(Map<String, Lister> sources, Map<String, Courier> handlers) {
+public record Extensions(Map<String, Lister> sources, Map<String, Handler> handlers) {
   public static final Extensions NONE = new Extensions(Map.of(), Map.of());
+
+  /** Gives the courier of one run. */
+  public interface Handler {
+    Courier of(JobId run, RowOwner owner);
+  }
 
   public Lister source(String name) {
     return new Lister() {
@@ -28,21 +35,23 @@ public record Extensions(Map<String, Lister> sources, Map<String, Courier> handl
     };
   }
 
-  public Courier handler(String name) {
+  public Courier handler(String name, JobId run, RowOwner owner) {
+    Supplier<Courier> courier =
+        Suppliers.memoize(() -> find(handlers, "handler", name).of(run, owner))::get;
     return new Courier() {
       @Override
       public void check() {
-        find(handlers, "handler", name).check();
+        courier.get().check();
       }
 
       @Override
       public String identity() {
-        return find(handlers, "handler", name).identity();
+        return courier.get().identity();
       }
 
       @Override
       public void deliver(String key, @Nullable String id, String json) {
-        find(handlers, "handler", name).deliver(key, id, json);
+        courier.get().deliver(key, id, json);
       }
 
       @Override

@@ -211,9 +211,8 @@ public interface Mode {
       OutputFolders.make(settings.root(), base);
       DatasetSource source = dataset.open(resources);
       LakeCatalog tables =
-          catalog.isEmpty()
-              ? new FolderCatalog()
-              : resources.closedAtEnd(new RestCatalog(settings.root(), catalog));
+          catalog.isEmpty() ? new FolderCatalog() : new RestCatalog(settings.root(), catalog);
+      resources.atClose(tables::close);
       return new FileGroupJob(
           job.id(),
           source,

@@ -1,6 +1,5 @@
 package io.pagekeel.internal.starter.wiring;
 
-import io.pagekeel.internal.activities.iceberg.catalog.LakeCatalog;
 import io.pagekeel.internal.endpoint.Endpoint;
 import io.pagekeel.internal.endpoint.EndpointSettings;
 import io.pagekeel.internal.postgres.connection.DatabaseUrl;
@@ -24,7 +23,7 @@ public final class Resources implements AutoCloseable {
   private final Map<String, Database> pools = new HashMap<>();
   private final Map<String, Database> poolsWithoutTriggers = new HashMap<>();
   private final Map<Web.Settings, Web> webs = new HashMap<>();
-  private final List<LakeCatalog> catalogs = new ArrayList<>();
+  private final List<Runnable> closers = new ArrayList<>();
   private @Nullable Endpoint endpoint;
 
   Resources(Supplier<EndpointSettings> hosting, Extensions extensions) {
@@ -67,9 +66,8 @@ public final class Resources implements AutoCloseable {
     return webs.computeIfAbsent(settings, Web::new);
   }
 
-  synchronized LakeCatalog closedAtEnd(LakeCatalog catalog) {
-    catalogs.add(catalog);
-    return catalog;
+  synchronized void atClose(Runnable closer) {
+    closers.add(closer);
   }
 
   public Extensions extensions() {
@@ -91,6 +89,6 @@ public final class Resources implements AutoCloseable {
     pools.values().forEach(Database::close);
     poolsWithoutTriggers.values().forEach(Database::close);
     webs.values().forEach(Web::close);
-    catalogs.forEach(LakeCatalog::close);
+    closers.forEach(Runnable::run);
   }
 }

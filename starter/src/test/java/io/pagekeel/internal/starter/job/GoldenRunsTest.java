@@ -82,7 +82,8 @@ class GoldenRunsTest {
     warehouse.items(0);
 
     user = new Workspace(folder);
-    user.extensions = new Extensions(Map.of(), Map.of("handler", new HandlerThatRefuses()));
+    user.extensions =
+        new Extensions(Map.of(), Map.of("handler", (run, owner) -> new HandlerThatRefuses()));
     exportTo("staged.parquet");
   }
 

@@ -76,20 +76,21 @@ class GoldenTest {
             Map.of("list", GoldenTest::list),
             Map.of(
                 "handler",
-                new Courier() {
-                  @Override
-                  public String identity() {
-                    return "handler";
-                  }
+                (run, owner) ->
+                    new Courier() {
+                      @Override
+                      public String identity() {
+                        return "handler";
+                      }
 
-                  @Override
-                  public void deliver(String key, String id, String json) {
-                    if (deliveriesAllowed-- <= 0) {
-                      throw ErrorCode.UNAUTHORIZED.error("refused", "Resume.");
-                    }
-                    deliveries.add(key + " " + json);
-                  }
-                }));
+                      @Override
+                      public void deliver(String key, String id, String json) {
+                        if (deliveriesAllowed-- <= 0) {
+                          throw ErrorCode.UNAUTHORIZED.error("refused", "Resume.");
+                        }
+                        deliveries.add(key + " " + json);
+                      }
+                    }));
     user.otherSections =
         "databases: {source: \"%s\", warehouse: \"%s\"}\ndatasets: {items: {database: source, table: items}}\n"
             .formatted(db.reader(), db.url());

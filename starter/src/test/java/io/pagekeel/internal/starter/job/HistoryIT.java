@@ -7,6 +7,7 @@ import io.pagekeel.internal.activities.engine.job.SingleJob;
 import io.pagekeel.internal.activities.temporal.TemporalActivities;
 import io.pagekeel.internal.starter.fixture.Scenario;
 import io.pagekeel.internal.starter.run.JobWorker;
+import io.pagekeel.internal.starter.run.LocalRun;
 import io.pagekeel.internal.starter.run.TemporalConnection;
 import io.pagekeel.internal.testing.Exports;
 import io.pagekeel.internal.workflows.JobId;
@@ -19,8 +20,10 @@ import io.temporal.client.WorkflowFailedException;
 import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowStub;
 import io.temporal.common.WorkflowExecutionHistory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -124,5 +127,30 @@ class HistoryIT extends Scenario {
     long first = events.get(0).getEventTime().getSeconds();
     assertThat(events.get(events.size() - 1).getEventTime().getSeconds()).isGreaterThan(first);
     assertThat(ended.totals().pages()).isEqualTo(2);
+  }
+
+  @Test
+  void aFullHistoryMovesToAnotherServer() throws InterruptedException {
+    db.items(30);
+    serve("table: items");
+    user.job(endpoint.from("bulk"), "to: {file: out.csv}, page_size: 2");
+    AtomicInteger servers = new AtomicInteger();
+    JobRun run =
+        new JobRun(JobId.of("job"), StartRequest.PLAIN, true, 60_000, 5, JobRun.Carried.NOTHING);
+
+    JobStatus status =
+        new LocalRun(
+                user.catalog("job"),
+                run,
+                () -> {
+                  servers.incrementAndGet();
+                  return TemporalConnection.inProcess();
+                })
+            .run(Duration.ofMinutes(1), progress -> {});
+
+    assertThat(servers).hasValueGreaterThan(3);
+    assertThat(status.last().snapshotsLost()).isZero();
+    assertThat(endpoint.pagesServed()).hasSize(15);
+    assertThat(Exports.ids(user.file("out.csv"))).hasSize(30);
   }
 }

@@ -6,7 +6,7 @@ import io.pagekeel.internal.activities.engine.ledger.LedgerHead;
 import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.workflows.JobId;
-import io.pagekeel.internal.workflows.JobWorkflow;
+import io.pagekeel.internal.workflows.WorkflowIds;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowException;
 import java.util.Map;
@@ -20,7 +20,7 @@ public final class LedgerLocationMarker {
 
   /** The pin of {@code job} while the configuration puts its ledger at {@code path}. */
   public LedgerLocationMarker(WorkflowClient client, String queue, JobId job, String path) {
-    String name = JobWorkflow.id(queue, job) + "/" + Digests.id(path).substring(0, 8);
+    String name = WorkflowIds.of(client, queue).of(job) + "/" + Digests.id(path).substring(0, 8);
     marker = new MarkerWorkflow(client, "PagekeelStorage", "pagekeel-storage", name);
   }
 

@@ -1,7 +1,7 @@
 package io.pagekeel.internal.activities.temporal;
 
 import io.pagekeel.internal.workflows.JobId;
-import io.pagekeel.internal.workflows.JobWorkflow;
+import io.pagekeel.internal.workflows.WorkflowIds;
 import io.temporal.client.WorkflowClient;
 import java.time.Instant;
 import java.util.Map;
@@ -13,7 +13,8 @@ public final class PauseFlag {
 
   public PauseFlag(WorkflowClient client, String queue, JobId job) {
     marker =
-        new MarkerWorkflow(client, "PagekeelPause", "pagekeel-pause", JobWorkflow.id(queue, job));
+        new MarkerWorkflow(
+            client, "PagekeelPause", "pagekeel-pause", WorkflowIds.of(client, queue).of(job));
   }
 
   public void raise() {

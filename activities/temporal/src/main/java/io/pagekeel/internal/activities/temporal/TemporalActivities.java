@@ -20,7 +20,6 @@ import io.pagekeel.internal.workflows.JobId;
 import io.pagekeel.internal.workflows.JobRun;
 import io.pagekeel.internal.workflows.JobState;
 import io.pagekeel.internal.workflows.JobStatus;
-import io.pagekeel.internal.workflows.JobWorkflow;
 import io.pagekeel.internal.workflows.OpenOutcome;
 import io.pagekeel.internal.workflows.PageOutcome;
 import io.pagekeel.internal.workflows.PassRef;
@@ -29,6 +28,7 @@ import io.pagekeel.internal.workflows.Position;
 import io.pagekeel.internal.workflows.RunTrace;
 import io.pagekeel.internal.workflows.TableStatus;
 import io.pagekeel.internal.workflows.TemporalFailures;
+import io.pagekeel.internal.workflows.WorkflowIds;
 import io.temporal.activity.Activity;
 import io.temporal.activity.ActivityExecutionContext;
 import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
@@ -63,6 +63,7 @@ public final class TemporalActivities implements JobActivities, AutoCloseable {
   private final StepReports reports;
   private final StartConditions conditions;
   private volatile @Nullable WorkflowClient client;
+  private volatile boolean needsCodec;
   private final PageErrorChecks pageChecks = new PageErrorChecks();
   private final RunEndDetector runs = new RunEndDetector();
   private final ScheduledThreadPoolExecutor heartbeats =
@@ -107,6 +108,11 @@ public final class TemporalActivities implements JobActivities, AutoCloseable {
     heartbeats.setRemoveOnCancelPolicy(true);
   }
 
+  /** Has every step fail unless the worker's client encodes what it sends. */
+  public void requireCodec() {
+    needsCodec = true;
+  }
+
   /** The worker's client, once a step has shown it. */
   public Optional<WorkflowClient> client() {
     return Optional.ofNullable(client);
@@ -137,17 +143,18 @@ public final class TemporalActivities implements JobActivities, AutoCloseable {
   private static void follow(RunTrace completed, JobRun next) {
     ActivityExecutionContext context = Activity.getExecutionContext();
     String queue = context.getInfo().getActivityTaskQueue();
+    WorkflowIds ids = WorkflowIds.of(context.getWorkflowClient(), queue);
     WorkflowOptions options =
         WorkflowOptions.newBuilder()
             .setTaskQueue(queue)
-            .setWorkflowId(JobWorkflow.id(queue, next.job()) + "/after/" + completed.id())
+            .setWorkflowId(ids.of(next.job()) + "/after/" + completed.id())
             .setWorkflowIdReusePolicy(
                 WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
             .build();
     try {
       WorkflowClient.start(
           context.getWorkflowClient().newWorkflowStub(FollowerWorkflow.class, options)::follow,
-          next);
+          next.under(ids));
     } catch (WorkflowExecutionAlreadyStarted e) {
       LoggerFactory.getLogger(TemporalActivities.class).debug("started by an earlier attempt", e);
     }
@@ -310,8 +317,17 @@ public final class TemporalActivities implements JobActivities, AutoCloseable {
     ActivityExecutionContext context = Activity.getExecutionContext();
     client = context.getWorkflowClient();
     Future<?> heartbeat =
-        heartbeats.scheduleWithFixedDelay(() -> context.heartbeat(null), 1, 1, TimeUnit.SECONDS);
+        heartbeats.scheduleWithFixedDelay(
+            () -> context.heartbeat(null),
+            HEARTBEAT_INTERVAL.toMillis(),
+            HEARTBEAT_INTERVAL.toMillis(),
+            TimeUnit.MILLISECONDS);
     try {
+      if (needsCodec && !WorkflowIds.hasCodec(context.getWorkflowClient())) {
+        throw ErrorCode.INVALID_CONFIGURATION.error(
+            "the configuration has an encryption key, and the worker's client encodes no payload",
+            "Build that client with Pagekeel's dataConverter().");
+      }
       return Cancellation.watching(() -> shared && runs.hasEnded(context), work);
     } catch (RuntimeException | OutOfMemoryError e) {
       LoggerFactory.getLogger(TemporalActivities.class).debug("step failed", e);

@@ -2,6 +2,7 @@ package io.pagekeel.internal.starter.config.sink;
 
 import com.google.common.base.CharMatcher;
 import io.pagekeel.internal.activities.engine.location.Location;
+import io.pagekeel.internal.activities.engine.location.OptionalModules;
 import io.pagekeel.internal.activities.iceberg.mirror.LakeSettings;
 import io.pagekeel.internal.activities.tables.group.GroupSettings;
 import io.pagekeel.internal.contract.ErrorCode;
@@ -64,6 +65,7 @@ public final class IcebergKind implements SinkKind {
   }
 
   private static LakeSettings settings(JobEntry job) {
+    OptionalModules.requireIceberg();
     Setting to = job.to();
     return new LakeSettings(
         to.get("iceberg").as(written -> folder(written, to.folder())),

@@ -38,7 +38,7 @@ abstract class ClusterScenario extends Scenario {
 
   void use(TemporalServer server) {
     user.environment.put("TEMPORAL_ADDRESS", server.address());
-    temporal = user.closedAtEnd(TemporalConnection.at(server.address()));
+    temporal = user.closedAtEnd(TemporalConnection.at(server.address(), List.of()));
   }
 
   void configure(Workspace workspace, String yaml) {

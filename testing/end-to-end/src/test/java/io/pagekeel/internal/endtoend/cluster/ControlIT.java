@@ -14,8 +14,8 @@ import io.pagekeel.internal.workflows.JobId;
 import io.pagekeel.internal.workflows.JobRun;
 import io.pagekeel.internal.workflows.JobState;
 import io.pagekeel.internal.workflows.JobStatus;
-import io.pagekeel.internal.workflows.JobWorkflow;
 import io.pagekeel.internal.workflows.StartRequest;
+import io.pagekeel.internal.workflows.WorkflowIds;
 import io.temporal.client.schedules.ScheduleClient;
 import io.temporal.client.schedules.ScheduleException;
 import io.temporal.client.schedules.ScheduleHandle;
@@ -99,7 +99,7 @@ class ControlIT extends ClusterScenario {
 
   /** From here, a release's histories are copied to the workflow module's replay tests. */
   private void keepHistories() throws IOException {
-    String id = JobWorkflow.id(queue, JobId.of("job"));
+    String id = new WorkflowIds(queue, false).of(JobId.of("job"));
     String run =
         JobHandle.shared(temporal, queue, JobId.of("job")).describe().orElseThrow().getFirstRunId();
     for (int n = 1; !run.isEmpty(); n++) {

@@ -13,8 +13,8 @@ import io.pagekeel.internal.testing.Exports;
 import io.pagekeel.internal.testing.Program;
 import io.pagekeel.internal.workflows.JobId;
 import io.pagekeel.internal.workflows.JobState;
-import io.pagekeel.internal.workflows.JobWorkflow;
 import io.pagekeel.internal.workflows.StartRequest;
+import io.pagekeel.internal.workflows.WorkflowIds;
 import io.temporal.client.schedules.ScheduleClient;
 import java.time.Instant;
 import java.util.List;
@@ -84,7 +84,7 @@ class OrdersIT extends ClusterScenario {
     JobHandle handle = JobHandle.shared(temporal, queue, JobId.of("job"));
     temporal
         .client()
-        .newUntypedWorkflowStub(JobWorkflow.id(queue, JobId.of("job")))
+        .newUntypedWorkflowStub(new WorkflowIds(queue, false).of(JobId.of("job")))
         .terminate("as when the run ends first");
 
     cluster().start(JobId.of("job"), StartRequest.PLAIN);

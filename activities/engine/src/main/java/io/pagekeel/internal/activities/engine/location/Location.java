@@ -175,6 +175,7 @@ public sealed interface Location {
             "Write a path, or s3://BUCKET/KEY. Other stores that speak S3 are reached with"
                 + " AWS_ENDPOINT_URL.");
       }
+      OptionalModules.requireBuckets();
       String[] bucketAndKey = rest.split("/", 2);
       if (!bucketAndKey[0].matches("[\\w.-]{3,255}")) {
         throw ErrorCode.INVALID_CONFIGURATION.error(
