@@ -136,6 +136,7 @@ public final class ChangeCounter {
     Relation relation = selection.dataset().relation();
     boolean isTable =
         (relation.kind() == 'r' || relation.kind() == 'p')
+            && relation.hasSystemColumns()
             && !selection.description().dependencies().remote();
     return isTable
         && selection.dataset().columns().stream().noneMatch(Column::holdsNames)

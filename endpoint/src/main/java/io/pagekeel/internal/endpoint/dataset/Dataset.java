@@ -53,9 +53,7 @@ public record Dataset(
     boolean byKey = spec.consistency() != Consistency.MATERIALIZED;
     if (byKey && key.isEmpty()) {
       throw ErrorCode.INVALID_CONFIGURATION.error(
-          relation.name()
-              + " has no primary key or other unique, NOT NULL key, so paging could skip or repeat"
-              + " rows",
+          relation.name() + lackOfKey(relation) + ", so paging could skip or repeat rows",
           "Name the columns that identify a row with \"key\" (--key), or read one instant of it"
               + " with \"consistency: materialized\" (--consistency materialized).");
     }
@@ -88,6 +86,17 @@ public record Dataset(
   private Dataset sortedBy(List<SortColumn> total) {
     return new Dataset(
         spec, relation, columns, unserved, total, key, Orders.isProvenUnique(total, relation));
+  }
+
+  private static String lackOfKey(Relation relation) {
+    boolean hasRowsOfHeirs =
+        relation.kind() == 'r'
+            && relation.hasChildren()
+            && !relation.only()
+            && !relation.hypertable();
+    return hasRowsOfHeirs
+        ? " has children by inheritance, whose rows no key of its own covers"
+        : " has no primary key or other unique, NOT NULL key";
   }
 
   private static void checkSearch(String name, DatasetSpec.Filter filter, Relation relation) {

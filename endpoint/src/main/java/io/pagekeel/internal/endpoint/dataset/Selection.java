@@ -138,7 +138,7 @@ public record Selection(
         dataset,
         scope,
         new KeysetSql(
-            relation.name(), dataset.order(), conditions, query.keys(), where(spec, written)),
+            relation.from(), dataset.order(), conditions, query.keys(), where(spec, written)),
         null,
         null);
   }

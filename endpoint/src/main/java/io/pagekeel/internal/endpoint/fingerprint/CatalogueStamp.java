@@ -70,7 +70,7 @@ public record CatalogueStamp(Sql query, String value) {
     // With a parameter, the server would plan it again each time.
     return Sql.of(
         "select row(to_regclass("
-            + Sql.literal(table)
+            + Sql.literal(Relation.withoutOnly(table))
             + ")::oid, "
             + String.join(", ", parts)
             + ")");

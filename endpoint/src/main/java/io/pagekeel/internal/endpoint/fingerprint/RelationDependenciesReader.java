@@ -162,9 +162,7 @@ final class RelationDependenciesReader {
   }
 
   private RelationDependencies read(@Nullable RowFilter filter) throws SQLException {
-    addAspect(
-        "the relation that is named " + relation.name(),
-        relation.view() ? "a view" : relation.oid());
+    addAspect("the relation that is named " + relation.name(), identity());
     if (relation.view() || relation.rowSecurity()) {
       for (UnderlyingRelation part : UnderlyingRelation.of(connection, relation)) {
         policiesBypassed |= PolicyBypass.of(part).isPresent();
@@ -341,5 +339,12 @@ final class RelationDependenciesReader {
         aspect,
         Digests.id(value),
         (one, other) -> one.equals(other) ? one : Digests.id(one, other));
+  }
+
+  private Object identity() {
+    if (relation.view()) {
+      return "a view";
+    }
+    return relation.only() ? Relation.ONLY + relation.oid() : relation.oid();
   }
 }

@@ -79,7 +79,7 @@ public record GroupSpec(
     return new DatasetSpec(
         name,
         shared.database(),
-        relation.name(),
+        relation.from(),
         shared.description(),
         List.of(),
         rules.subsetOf(relation, shared.subset().masking()),

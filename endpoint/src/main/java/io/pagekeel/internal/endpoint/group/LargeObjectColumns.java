@@ -44,6 +44,6 @@ final class LargeObjectColumns {
         where exists (select from pg_largeobject_metadata)
           and exists (select from pg_largeobject_metadata m where m.oid = v.pointer) limit 1
         """;
-    return Sql.format(query, oids, dataset.relation().name()).exists(connection);
+    return Sql.format(query, oids, dataset.relation().from()).exists(connection);
   }
 }

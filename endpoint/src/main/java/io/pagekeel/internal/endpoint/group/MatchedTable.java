@@ -1,5 +1,7 @@
 package io.pagekeel.internal.endpoint.group;
 
+import io.pagekeel.internal.postgres.catalogue.Hypertables;
+import io.pagekeel.internal.postgres.catalogue.Relation;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * A plain or partitioned table, or a partition.
  *
  * @param root for a partition, the table through which it is read
+ * @param ofExtension whether it is a member of an extension, or storage that TimescaleDB manages
+ * @param heirs its children by inheritance, foreign tables among them. Partitions are not such
+ * @param only whether it is read without the rows of those
  */
 record MatchedTable(
     long oid,
@@ -24,7 +29,9 @@ record MatchedTable(
     @Nullable String root,
     Map<String, Integer> columns,
     boolean ofExtension,
-    List<String> parents) {
+    List<String> parents,
+    List<String> heirs,
+    boolean only) {
   private static final String ALL =
       """
       select n.nspname, c.relname, format('%I.%I', n.nspname, c.relname), pg_table_is_visible(c.oid),
@@ -33,10 +40,14 @@ record MatchedTable(
          where c.relispartition and root.oid = pg_partition_root(c.oid)),
         array(select attnum || ' ' || attname from pg_attribute
                    where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum),
-        exists (select from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e'),
+        exists (select from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e')
+          or n.nspname = ? or exists (select from pg_inherits where inhrelid = c.oid and inhparent = any(?::oid[])),
         array(select format('%s.%I', p.relnamespace::regnamespace, p.relname)
               from pg_inherits join pg_class p on p.oid = inhparent where inhrelid = c.oid),
-             c.oid
+             c.oid,
+        array(select format('%s.%I', h.relnamespace::regnamespace, h.relname)
+              from pg_inherits join pg_class h on h.oid = inhrelid
+              where inhparent = c.oid and not h.relispartition and h.relpersistence <> 't' order by 1)
       from pg_class c join pg_namespace n on n.oid = c.relnamespace
       where (c.relkind in ('r', 'p') or (c.relkind = 'f' and c.relispartition))
         and n.nspname !~ '^(pg_|information_schema$|pagekeel_ledger$)'
@@ -44,7 +55,7 @@ record MatchedTable(
       """;
 
   static List<MatchedTable> all(Connection connection) throws SQLException {
-    return Sql.of(ALL)
+    return Sql.of(ALL, Hypertables.INTERNAL_SCHEMA, Sql.array(Hypertables.all(connection)))
         .list(
             connection,
             row ->
@@ -58,7 +69,9 @@ record MatchedTable(
                     row.getString(6),
                     numbersByName(Sql.texts(row, 7)),
                     row.getBoolean(8),
-                    Sql.texts(row, 9)));
+                    Sql.texts(row, 9),
+                    Sql.texts(row, 11),
+                    /* only= */ false));
   }
 
   List<String> names() {
@@ -72,6 +85,27 @@ record MatchedTable(
 
   boolean isPartition() {
     return root != null;
+  }
+
+  MatchedTable ownRowsOnly() {
+    return new MatchedTable(
+        oid,
+        schema,
+        name,
+        qualifiedName,
+        onSearchPath,
+        readable,
+        root,
+        columns,
+        ofExtension,
+        parents,
+        heirs,
+        /* only= */ true);
+  }
+
+  /** As a FROM clause names the rows that are read. */
+  String from() {
+    return only ? Relation.ONLY + qualifiedName : qualifiedName;
   }
 
   /** Takes each column as its number, a space and its name. */

@@ -80,8 +80,7 @@ public final class ServedGroup {
         .map(
             table ->
                 new Directory.Wanted(
-                    table.getValue().qualifiedName(),
-                    relation -> spec.member(table.getKey(), relation)))
+                    table.getValue().from(), relation -> spec.member(table.getKey(), relation)))
         .toList();
   }
 
@@ -136,7 +135,7 @@ public final class ServedGroup {
         tables.stream()
             .map(Map.Entry::getValue)
             .filter(MatchedTable::readable)
-            .map(MatchedTable::qualifiedName)
+            .map(MatchedTable::from)
             .toList();
     Map<String, Relation> relations =
         database.transact(Database.Session.PLAIN, tx -> Catalogue.readAll(tx.connection(), names));
@@ -145,8 +144,7 @@ public final class ServedGroup {
       MatchedTable table = entry.getValue();
       boolean hasRules = false;
       try {
-        Relation relation =
-            requireNonNullElseGet(relations.get(table.qualifiedName()), () -> read(table));
+        Relation relation = requireNonNullElseGet(relations.get(table.from()), () -> read(table));
         Pager pager = choose(entry.getKey(), relation);
         if (job != null && relation.rowSecurity()) {
           pager.refuseHiddenRows(job);
@@ -230,7 +228,7 @@ public final class ServedGroup {
               + " \"except\" (--except).");
     }
     return database.transact(
-        Database.Session.PLAIN, tx -> Catalogue.read(tx.connection(), table.qualifiedName()));
+        Database.Session.PLAIN, tx -> Catalogue.read(tx.connection(), table.from()));
   }
 
   private Pager choose(String name, Relation relation) {

@@ -70,7 +70,11 @@ record TableSelection(List<MatchedTable> tables, RuleCoverage coverage, List<Str
               + SourceTables.MAX_TABLES,
           "Split it with \"tables\" (--tables), such as by schema.");
     }
-    return new TableSelection(chosen, coverage(rules, all, chosen, excluded), notes);
+    Inheritance inheritance = new Inheritance(all, chosen, excluded);
+    return new TableSelection(
+        chosen.stream().map(inheritance::asCopied).toList(),
+        coverage(rules, all, chosen, excluded),
+        notes);
   }
 
   private static RuleCoverage coverage(

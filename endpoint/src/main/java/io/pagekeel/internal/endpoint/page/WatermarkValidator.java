@@ -148,8 +148,9 @@ record WatermarkValidator(Selection selection, KeyRing keys, Connection connecti
     }
     Long horizon = earlier.horizon();
     boolean showsXmin =
-        !dataset.relation().view()
-            && Sql.of("select where has_table_privilege(?, 'select')", table()).exists(connection);
+        dataset.relation().hasSystemColumns()
+            && Sql.of("select where has_table_privilege(?, 'select')", dataset.relation().name())
+                .exists(connection);
     Expression where = dataset.spec().subset().where();
     return Sql.format(
             "select from %s t where %s is null and %s and %s and %s limit 1",
@@ -295,7 +296,7 @@ record WatermarkValidator(Selection selection, KeyRing keys, Connection connecti
   }
 
   private String table() {
-    return selection.dataset().relation().name();
+    return selection.dataset().relation().from();
   }
 
   private static List<SortColumn> ascending(List<Column> columns) {

@@ -1,7 +1,6 @@
 package io.pagekeel.internal.bucket;
 
 import io.pagekeel.internal.contract.Digests;
-import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.storage.Content;
 import io.pagekeel.internal.storage.ReadAhead;
 import java.io.IOException;
@@ -9,9 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
@@ -33,25 +32,33 @@ record BucketObjects(S3Bucket bucket) {
     String id = Digests.randomHex(16);
     try (Body body = new Body()) {
       content.writeTo(body);
-      PutObjectRequest request =
+      PutObjectRequest.Builder request =
           condition
               .apply(PutObjectRequest.builder())
               .bucket(bucket.name())
               .key(key)
-              .contentMD5(body.checksum())
-              .metadata(Map.of(WRITE_ID, id))
-              .build();
+              .metadata(Map.of(WRITE_ID, id));
+      String checksum = body.checksum();
       RequestBody bytes = body.forRequest();
       boolean written =
           bucket
               .callUnless(
                   key,
-                  status -> status == S3Bucket.PRECONDITION_FAILED || status == S3Bucket.NOT_FOUND,
-                  s3 -> s3.putObject(request, bytes))
+                  BucketObjects::isRefusedCondition,
+                  s3 ->
+                      bucket.withChecksum(
+                          checksum, md5 -> s3.putObject(request.contentMD5(md5).build(), bytes)))
               .isPresent();
       // The SDK sends a request again when its reply is lost, and then meets its own write.
       return written || wasWrittenBy(key, id);
     }
+  }
+
+  /** A store that lacks conditions says that they are not implemented, and then fails the probe. */
+  private static boolean isRefusedCondition(int status) {
+    return status == S3Bucket.PRECONDITION_FAILED
+        || status == S3Bucket.NOT_FOUND
+        || status == S3Bucket.NOT_IMPLEMENTED;
   }
 
   boolean wasWrittenBy(String key, String id) {
@@ -117,65 +124,37 @@ record BucketObjects(S3Bucket bucket) {
   }
 
   /** Like {@link #keys}, with at most 1,000 in memory at a time. */
-  void forEachPageOfKeys(String prefix, Consumer<List<String>> reader) {
+  void forEachPageOfKeys(String folder, Consumer<List<String>> reader) {
     var unused =
-        list(
-            prefix,
-            pages -> {
-              pages.forEach(
-                  page -> reader.accept(page.contents().stream().map(S3Object::key).toList()));
-              return List.of();
+        bucket.call(
+            folder,
+            s3 -> {
+              pages(s3, folder)
+                  .forEach(
+                      page -> reader.accept(page.contents().stream().map(S3Object::key).toList()));
+              return true;
             });
   }
 
-  /** The keys that begin with {@code prefix}, and have no further slash. */
-  List<String> keys(String prefix) {
-    return list(prefix, pages -> pages.contents().stream().map(S3Object::key).toList());
-  }
-
-  /** The beginnings of the other keys, each up to its next slash. */
-  List<String> folders(String prefix) {
-    return list(
-        prefix, pages -> pages.commonPrefixes().stream().map(CommonPrefix::prefix).toList());
-  }
-
-  private List<String> list(String prefix, Function<ListObjectsV2Iterable, List<String>> reader) {
+  /** The keys that begin with {@code folder}, and have no further slash. */
+  List<String> keys(String folder) {
     return bucket.call(
+        folder, s3 -> pages(s3, folder).contents().stream().map(S3Object::key).toList());
+  }
+
+  /** The folders whose names begin with {@code prefix}, each up to its next slash. */
+  List<String> folders(String prefix) {
+    return bucket.listAtLeast(
         prefix,
-        s3 ->
-            reader.apply(
-                s3.listObjectsV2Paginator(
-                    list -> list.bucket(bucket.name()).prefix(prefix).delimiter("/"))));
+        (s3, listed) ->
+            pages(s3, listed).commonPrefixes().stream()
+                .map(CommonPrefix::prefix)
+                .filter(folder -> folder.startsWith(prefix))
+                .toList());
   }
 
-  /**
-   * Some stores take the conditional headers, and ignore them. Two attempts could then both win a
-   * page.
-   */
-  void refuseIgnoredConditions(String key) {
-    boolean firstWrite = takes(key, put -> put.ifNoneMatch("*"));
-    boolean ignoresThem =
-        (firstWrite && takes(key, put -> put.ifNoneMatch("*")))
-            || takes(key, put -> put.ifMatch("\"00000000000000000000000000000000\""));
-    if (ignoresThem || head(key).isEmpty()) {
-      throw ErrorCode.INVALID_CONFIGURATION.error(
-          "the store of "
-              + bucket.url("")
-              + " does not honour conditional writes (If-None-Match and If-Match), so rows could be"
-              + " lost or doubled",
-          "Use a store or a version that does, or export to a folder and copy the file with its"
-              + " proof.");
-    }
-  }
-
-  private boolean takes(String key, UnaryOperator<PutObjectRequest.Builder> condition) {
-    PutObjectRequest request =
-        condition.apply(PutObjectRequest.builder()).bucket(bucket.name()).key(key).build();
-    return bucket
-        .callUnless(
-            key,
-            status -> status == S3Bucket.PRECONDITION_FAILED || status == S3Bucket.NOT_IMPLEMENTED,
-            s3 -> s3.putObject(request, RequestBody.fromString("{}\n")))
-        .isPresent();
+  private ListObjectsV2Iterable pages(S3Client s3, String prefix) {
+    return s3.listObjectsV2Paginator(
+        list -> list.bucket(bucket.name()).prefix(prefix).delimiter("/"));
   }
 }

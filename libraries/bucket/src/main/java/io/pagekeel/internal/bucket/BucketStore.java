@@ -19,18 +19,24 @@ public final class BucketStore implements Store {
 
   private final S3Bucket bucket;
   private final BucketObjects objects;
+  private final ConditionalWrites conditional;
   private final String prefix;
 
   /** Takes a prefix that is empty or ends in a slash. It connects to nothing yet. */
   public BucketStore(String bucket, String prefix) {
     this.bucket = new S3Bucket(bucket);
     this.objects = new BucketObjects(this.bucket);
+    this.conditional = new ConditionalWrites(objects, prefix + PROBE);
     this.prefix = prefix;
   }
 
   @Override
   public void check() {
-    objects.refuseIgnoredConditions(prefix + PROBE);
+    try {
+      conditional.check();
+    } catch (IOException e) {
+      throw PagekeelException.storage(toString(), e);
+    }
   }
 
   @Override
@@ -55,7 +61,7 @@ public final class BucketStore implements Store {
 
   @Override
   public boolean create(String key, Content content) throws IOException {
-    return objects.put(prefix + key, content, put -> put.ifNoneMatch("*"));
+    return conditional.create(prefix + key, content);
   }
 
   @Override
@@ -65,10 +71,9 @@ public final class BucketStore implements Store {
     }
   }
 
-  /** MinIO takes If-Match on a missing key for true. */
   @Override
   public boolean replace(String key, String version, Content content) throws IOException {
-    return exists(key) && objects.put(prefix + key, content, put -> put.ifMatch(version));
+    return conditional.replace(prefix + key, version, content);
   }
 
   @Override

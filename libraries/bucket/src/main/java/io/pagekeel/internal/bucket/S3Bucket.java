@@ -6,14 +6,19 @@ import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** A bucket, whose failures are coded errors. */
 record S3Bucket(String name) {
+  static final int BAD_REQUEST = 400;
   static final int NOT_FOUND = 404;
   static final int PRECONDITION_FAILED = 412;
   static final int SERVER_ERROR = 500;
@@ -28,6 +33,37 @@ record S3Bucket(String name) {
   private static final String FULL = "(?i).*(StorageFull|QuotaExceeded).*";
   private static final String PASSING =
       "RequestTimeout|BadDigest|IncompleteBody|NoSuchUpload|InvalidPart|XAmzContentSHA256Mismatch";
+
+  /** The buckets that have refused a Content-MD5, as those of S3 Express do. */
+  private static final Set<String> WITHOUT_MD5 = ConcurrentHashMap.newKeySet();
+
+  /**
+   * Sends bytes with their Content-MD5, which Object Lock demands, unless the bucket refuses it.
+   */
+  <T> T withChecksum(String md5, Function<@Nullable String, T> request) {
+    if (WITHOUT_MD5.contains(name)) {
+      return request.apply(null);
+    }
+    try {
+      return request.apply(md5);
+    } catch (S3Exception e) {
+      if (e.statusCode() != NOT_IMPLEMENTED) {
+        throw e;
+      }
+      T reply = request.apply(null);
+      WITHOUT_MD5.add(name);
+      return reply;
+    }
+  }
+
+  /**
+   * Lists what begins with {@code prefix}, and perhaps more: S3 Express lists only whole folders.
+   */
+  <T> T listAtLeast(String prefix, BiFunction<S3Client, String, T> listing) {
+    String folder = prefix.substring(0, prefix.lastIndexOf('/') + 1);
+    return callUnless(prefix, status -> status == BAD_REQUEST, s3 -> listing.apply(s3, prefix))
+        .orElseGet(() -> call(prefix, s3 -> listing.apply(s3, folder)));
+  }
 
   /** Makes a call. Its errors name {@code key}. */
   <T> T call(String key, Function<S3Client, T> call) {
@@ -61,7 +97,8 @@ record S3Bucket(String name) {
     return ErrorCode.UNAVAILABLE
         .error(
             "cannot reach " + url(key) + ": " + reason,
-            "Check AWS_ENDPOINT_URL, AWS_REGION and any proxy, and that the store is running.")
+            "Check AWS_ENDPOINT_URL, AWS_REGION, AWS_CA_BUNDLE and any proxy, and that the store is"
+                + " running.")
         .causedBy(failure);
   }
 
@@ -87,9 +124,9 @@ record S3Bucket(String name) {
     if (status == 401 || status == 403 || code.matches(BAD_CREDENTIALS)) {
       return ErrorCode.UNAUTHORIZED.error(
           "the AWS credentials were refused: " + answer,
-          "Correct them, or let them list, read, write and delete objects and uploads there. Then"
-              + " run the same command again, or \"pagekeel resume\" for a job that stays"
-              + " blocked.");
+          "Correct them, or let them list, read, write and delete objects and uploads there, and"
+              + " use its KMS key if it has one. Then run the same command again, or \"pagekeel"
+              + " resume\" for a job that stays blocked.");
     }
     if (status == 301 || code.matches(OTHER_REGION)) {
       return ErrorCode.INVALID_CONFIGURATION.error(

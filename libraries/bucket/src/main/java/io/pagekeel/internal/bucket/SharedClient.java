@@ -1,10 +1,13 @@
 package io.pagekeel.internal.bucket;
 
 import io.pagekeel.internal.contract.ErrorCode;
+import io.pagekeel.internal.web.Authorities;
 import io.pagekeel.internal.web.Proxies;
 import io.pagekeel.internal.web.Urls;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,10 +61,7 @@ final class SharedClient {
     // instead, and so does a batch of deletes, which many stores refuse without one.
     S3ClientBuilder builder =
         S3Client.builder()
-            .httpClientBuilder(
-                Apache5HttpClient.builder()
-                    .connectionTimeout(CONNECT_TIMEOUT)
-                    .proxyConfiguration(proxy(endpoint.orElse(AWS))))
+            .httpClientBuilder(http(endpoint.orElse(AWS), System.getenv()))
             .addPlugin(LegacyMd5Plugin.create())
             .credentialsProvider(() -> credentials(usual))
             .region(region(endpoint.isPresent()))
@@ -73,19 +73,36 @@ final class SharedClient {
     return builder.build();
   }
 
+  /** The SDK for Java does not read AWS_CA_BUNDLE itself, as the AWS CLI does. */
+  static Apache5HttpClient.Builder http(URI endpoint, Map<String, String> environment) {
+    Apache5HttpClient.Builder http =
+        Apache5HttpClient.builder()
+            .connectionTimeout(CONNECT_TIMEOUT)
+            .proxyConfiguration(proxy(endpoint, environment));
+    Optional.ofNullable(environment.get("AWS_CA_BUNDLE"))
+        .filter(file -> !file.isBlank())
+        .or(() -> ofProfile("ca_bundle"))
+        .map(file -> Authorities.trusting(Path.of(file), "AWS_CA_BUNDLE"))
+        .ifPresent(trust -> http.tlsTrustManagersProvider(() -> trust));
+    return http;
+  }
+
+  private static Optional<String> ofProfile(String property) {
+    String profile = ProfileFileSystemSetting.AWS_PROFILE.getStringValueOrThrow();
+    return ProfileFile.defaultProfileFile()
+        .profile(profile)
+        .flatMap(found -> found.property(property));
+  }
+
   /** The address of a store other than AWS, from where the SDK itself would take it. */
   private static Optional<URI> endpoint() {
-    String profile = ProfileFileSystemSetting.AWS_PROFILE.getStringValueOrThrow();
-    Optional<String> ofProfile =
-        ProfileFile.defaultProfileFile()
-            .profile(profile)
-            .flatMap(found -> found.property("endpoint_url"));
+
     return Stream.of(
             System.getProperty("aws.endpointUrlS3"),
             System.getenv("AWS_ENDPOINT_URL_S3"),
             System.getProperty("aws.endpointUrl"),
             System.getenv("AWS_ENDPOINT_URL"),
-            ofProfile.orElse(null))
+            ofProfile("endpoint_url").orElse(null))
         .filter(text -> text != null && !text.isBlank())
         .findFirst()
         .map(SharedClient::url);
@@ -125,12 +142,12 @@ final class SharedClient {
     }
   }
 
-  private static ProxyConfiguration proxy(URI endpoint) {
+  private static ProxyConfiguration proxy(URI endpoint, Map<String, String> environment) {
     ProxyConfiguration.Builder settings =
         ProxyConfiguration.builder()
             .useSystemPropertyValues(false)
             .useEnvironmentVariableValues(false);
-    Proxies.of(System.getenv())
+    Proxies.of(environment)
         .forUrl(endpoint)
         .ifPresent(
             proxy -> {

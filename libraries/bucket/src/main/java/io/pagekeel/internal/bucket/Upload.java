@@ -58,16 +58,22 @@ public final class Upload extends OutputStream {
   }
 
   private void send() throws IOException {
-    UploadPartRequest request =
+    UploadPartRequest.Builder request =
         UploadPartRequest.builder()
             .bucket(bucket.name())
             .key(upload.key())
             .uploadId(upload.id())
-            .partNumber(parts.size() + 1)
-            .contentMD5(part.checksum())
-            .build();
+            .partNumber(parts.size() + 1);
+    String checksum = part.checksum();
     RequestBody bytes = part.forRequest();
-    parts.add(bucket.call(upload.key(), s3 -> s3.uploadPart(request, bytes)).eTag());
+    parts.add(
+        bucket
+            .call(
+                upload.key(),
+                s3 ->
+                    bucket.withChecksum(
+                        checksum, md5 -> s3.uploadPart(request.contentMD5(md5).build(), bytes)))
+            .eTag());
     part.close();
     part = new Body();
     inPart = 0;

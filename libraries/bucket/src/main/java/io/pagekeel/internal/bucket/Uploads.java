@@ -13,7 +13,6 @@ import software.amazon.awssdk.services.s3.model.MultipartUpload;
  * an older object back.
  */
 public final class Uploads {
-  private static final int NOT_VALID = 400;
 
   private final S3Bucket bucket;
 
@@ -59,7 +58,7 @@ public final class Uploads {
     var unused =
         bucket.callUnless(
             upload.key(),
-            status -> status == S3Bucket.NOT_FOUND || status == NOT_VALID,
+            status -> status == S3Bucket.NOT_FOUND || status == S3Bucket.BAD_REQUEST,
             s3 ->
                 s3.completeMultipartUpload(
                     complete ->
@@ -83,11 +82,11 @@ public final class Uploads {
 
   /** The ids of the open uploads to that very key. */
   public List<String> open(String key) {
-    return bucket.call(
+    return bucket.listAtLeast(
         key,
-        s3 ->
+        (s3, prefix) ->
             s3
-                .listMultipartUploadsPaginator(list -> list.bucket(bucket.name()).prefix(key))
+                .listMultipartUploadsPaginator(list -> list.bucket(bucket.name()).prefix(prefix))
                 .uploads()
                 .stream()
                 .filter(upload -> upload.key().equals(key))

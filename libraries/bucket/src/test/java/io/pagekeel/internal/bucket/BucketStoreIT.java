@@ -17,6 +17,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class BucketStoreIT extends StoreContract {
@@ -48,6 +49,47 @@ class BucketStoreIT extends StoreContract {
     store().check();
 
     bucket.onRequest(request -> StoreProxy.Fate.HAS_ITS_CONDITION_IGNORED);
+
+    assertFails(ErrorCode.INVALID_CONFIGURATION, store()::check).contains("conditional writes");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MEETS_CEPH", "MEETS_OBJECT_LOCK", "MEETS_S3_EXPRESS"})
+  void anotherStoreIsProbedWrittenAndListed(StoreProxy.Fate fate) throws IOException {
+    bucket.onRequest(request -> fate);
+    store().check();
+    store().put("other/page", text("rows"));
+    store().put("pass-1/head", text("first"));
+
+    try (Blob blob = store().get("pass-1/head").orElseThrow()) {
+      assertThat(store().replace("pass-1/head", blob.version(), text("second"))).isTrue();
+      assertThat(store().replace("pass-1/head", blob.version(), text("third"))).isFalse();
+    }
+    try (Upload upload = store().upload("pass-1", "some/prefix/file", 1)) {
+      upload.write('x');
+      assertThat(store().uploads().complete(upload.filled())).isTrue();
+    }
+
+    assertThat(read("pass-1/head")).isEqualTo("second");
+    assertThat(store().directories("pass-")).containsExactly("pass-1");
+    store().deleteDirectory("pass-1");
+    assertThat(store().directories("")).containsExactly("other");
+  }
+
+  @Test
+  void aWorkerThatHasNotProbedCephReplacesAnObjectToo() throws IOException {
+    bucket.onRequest(request -> StoreProxy.Fate.MEETS_CEPH);
+
+    store().raise("sent", 1);
+    store().raise("sent", 2);
+
+    assertThat(store().counter("sent")).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"NEVER_MATCHES", "IS_NOT_IMPLEMENTED"})
+  void aStoreThatRefusesAConditionThatHoldsIsRefused(StoreProxy.Fate fate) {
+    bucket.onRequest(request -> request.startsWith("PUT") ? fate : StoreProxy.Fate.PASSES);
 
     assertFails(ErrorCode.INVALID_CONFIGURATION, store()::check).contains("conditional writes");
   }

@@ -38,7 +38,7 @@ public record SourceTables(
    * @param sliced whether it has a {@code where}
    * @param stamped whether it can be read incrementally
    * @param materialized whether it is read from one instant, and so cannot be compared
-   * @param hasHeirs whether its rows include those of children by inheritance
+   * @param hasHeirs whether it has children by inheritance
    * @param references the oids of the tables that its foreign keys point to
    * @param largeObjects the columns whose values point to large objects
    * @param problem why it cannot be read, if it cannot

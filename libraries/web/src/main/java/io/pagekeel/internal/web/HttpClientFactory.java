@@ -1,15 +1,7 @@
 package io.pagekeel.internal.web;
 
-import io.pagekeel.internal.contract.ErrorCode;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.Optional;
 import javax.net.ssl.SSLContext;
@@ -105,21 +97,12 @@ final class HttpClientFactory {
   }
 
   private static SSLContext trusting(Path authority) {
-    try (InputStream in = Files.newInputStream(authority)) {
-      KeyStore store = KeyStore.getInstance("PKCS12");
-      store.load(null, null);
-      for (Certificate certificate :
-          CertificateFactory.getInstance("X.509").generateCertificates(in)) {
-        store.setCertificateEntry("authority-" + store.size(), certificate);
-      }
-      if (store.size() == 0) {
-        throw new CertificateException();
-      }
-      return SSLContexts.custom().loadTrustMaterial(store, null).build();
-    } catch (IOException | GeneralSecurityException e) {
-      throw ErrorCode.INVALID_CONFIGURATION
-          .error("cannot read a certificate from " + authority, "Set \"ca\" to a PEM file.")
-          .causedBy(e);
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, Authorities.trusting(authority, "\"ca\""), null);
+      return context;
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("every JDK has TLS", e);
     }
   }
 }

@@ -59,6 +59,19 @@ class IcebergIT extends IcebergScenario {
   }
 
   @Test
+  void theRowsOfAChildByInheritanceArriveOnce() {
+    db.items(10);
+    db.execute(
+        "create table heir () inherits (items)", "insert into heir select * from items limit 3");
+    mirror();
+
+    sync();
+
+    assertThat(read("items", "id")).hasSize(10);
+    assertEqual("heir");
+  }
+
+  @Test
   void aRunThatFindsTheSameRowsWritesNothingButItsLedger() throws IOException {
     db.items(100);
     db.execute("create table empty (id int primary key, note text)");

@@ -26,13 +26,12 @@ public final class Catalogue {
         has_function_privilege('pg_control_system()', 'execute'), current_database(), c.relkind,
         exists (select from pg_inherits where inhparent = c.oid), wanted
       from jsonb_array_elements_text(?::jsonb) with ordinality w (wanted, place)
-      join pg_class c on c.oid = to_regclass(wanted)
+      join pg_class c on c.oid = to_regclass(regexp_replace(wanted, '^only ', ''))
       join pg_namespace n on n.oid = c.relnamespace
       where c.relkind in ('r', 'p', 'v', 'm', 'f')
       order by place
       """;
 
-  // An index of a table with heirs says nothing about their rows.
   private static final String UNIQUE_KEYS =
       """
       select i.indexrelid, array_agg(a.attname::text order by k.n),
@@ -43,13 +42,12 @@ public final class Catalogue {
              where own.opcdefault and own.opcmethod = o.opcmethod and own.opcintype = a.atttypid))
            from pg_opclass o where o.oid = k.class)),
         i.indrelid
-      from pg_index i join pg_class c on c.oid = i.indrelid
+      from pg_index i
       cross join unnest(i.indkey::int2[], i.indcollation::oid[], i.indclass::oid[])
         with ordinality k(attnum, coll, class, n)
       left join pg_attribute a on a.attrelid = i.indrelid and a.attnum = k.attnum
       where i.indrelid = any(?::oid[]) and i.indisunique and i.indisvalid and i.indpred is null
         and k.n <= i.indnkeyatts
-        and (c.relkind = 'p' or not exists (select from pg_inherits where inhparent = c.oid))
       group by i.indrelid, i.indexrelid, i.indisprimary, i.indimmediate
       having bool_and(coalesce(a.attnotnull and a.attcollation = k.coll, false))
       order by i.indisprimary desc, count(*), i.indexrelid
@@ -75,14 +73,25 @@ public final class Catalogue {
       char kind,
       boolean hasChildren,
       String wanted) {
+    boolean only() {
+      return kind == 'r' && hasChildren && wanted.startsWith(Relation.ONLY);
+    }
+
     boolean hasRowsElsewhere() {
-      return hasChildren || kind == 'f';
+      return (hasChildren && !only()) || kind == 'f';
+    }
+
+    boolean hasRowsOfHeirs() {
+      return kind == 'r' && hasRowsElsewhere();
     }
   }
 
   private record Index(long relation, long oid, List<String> columns, boolean provesOrder) {}
 
-  /** Reads the table or view that {@code table} names, spelled as in SQL. */
+  /**
+   * Reads the table or view that {@code table} names, spelled as in SQL, perhaps after {@link
+   * Relation#ONLY}.
+   */
   public static Relation read(Connection connection, String table) throws SQLException {
     Relation relation = readAll(connection, List.of(table)).get(table);
     if (relation != null) {
@@ -113,9 +122,17 @@ public final class Catalogue {
         all.stream().anyMatch(Found::mayReadClusterId)
             ? Sql.of("select system_identifier from pg_control_system()").text(connection)
             : "";
+    Set<Long> hypertables =
+        all.stream().anyMatch(Found::hasRowsOfHeirs) ? Hypertables.all(connection) : Set.of();
     Map<String, Relation> relations = new LinkedHashMap<>();
     for (Found found : all) {
       List<Column> own = List.copyOf(columns.getOrDefault(found.oid(), List.of()));
+      boolean hypertable = hypertables.contains(found.oid());
+      // An index of a parent by inheritance says nothing about its children's rows.
+      List<Index> covering =
+          found.hasRowsOfHeirs() && !hypertable
+              ? List.of()
+              : indexes.getOrDefault(found.oid(), List.of());
       relations.put(
           found.wanted(),
           new Relation(
@@ -123,10 +140,12 @@ public final class Catalogue {
               found.name(),
               found.database() + "/" + cluster,
               own,
-              uniqueKeys(indexes.getOrDefault(found.oid(), List.of()), own),
+              uniqueKeys(covering, own, hypertable),
               found.rowSecurity(),
               found.kind(),
-              found.hasChildren()));
+              found.hasChildren(),
+              found.only(),
+              hypertable));
     }
     return relations;
   }
@@ -141,7 +160,11 @@ public final class Catalogue {
         .collect(Collectors.groupingBy(Index::relation));
   }
 
-  private static List<Relation.UniqueKey> uniqueKeys(List<Index> indexes, List<Column> columns) {
+  /**
+   * A hypertable's index proves nothing, since not every version checks it in compressed chunks.
+   */
+  private static List<Relation.UniqueKey> uniqueKeys(
+      List<Index> indexes, List<Column> columns, boolean hypertable) {
     Set<String> nullable =
         columns.stream().filter(Column::nullable).map(Column::name).collect(toSet());
     List<Relation.UniqueKey> keys = new ArrayList<>();
@@ -149,7 +172,10 @@ public final class Catalogue {
       boolean hasNulls = !Collections.disjoint(index.columns(), nullable);
       keys.add(
           new Relation.UniqueKey(
-              index.oid(), index.columns(), hasNulls, index.provesOrder() && !hasNulls));
+              index.oid(),
+              index.columns(),
+              hasNulls,
+              index.provesOrder() && !hasNulls && !hypertable));
     }
     return keys.stream().sorted(comparing(Relation.UniqueKey::nullable)).toList();
   }

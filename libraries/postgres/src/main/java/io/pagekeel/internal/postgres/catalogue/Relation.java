@@ -14,6 +14,8 @@ import java.util.Optional;
  * @param uniqueKeys sets of NOT NULL columns that have a unique index, primary key first
  * @param rowSecurity whether policies apply to the connected role
  * @param kind its {@code relkind}
+ * @param only whether it stands for its own rows alone, without those of its children
+ * @param hypertable whether its children are TimescaleDB's chunks
  */
 public record Relation(
     long oid,
@@ -23,7 +25,26 @@ public record Relation(
     List<UniqueKey> uniqueKeys,
     boolean rowSecurity,
     char kind,
-    boolean hasChildren) {
+    boolean hasChildren,
+    boolean only,
+    boolean hypertable) {
+  /** Before a table's name, it leaves out the rows of the table's children, as in SQL. */
+  public static final String ONLY = "only ";
+
+  /** As a FROM clause names its rows. */
+  public String from() {
+    return only ? ONLY + name : name;
+  }
+
+  /** Whether {@code xmin} can be selected. A compressed chunk of a hypertable refuses that. */
+  public boolean hasSystemColumns() {
+    return !view() && !hypertable;
+  }
+
+  /** Takes what {@link #from} gives, and returns the name. */
+  public static String withoutOnly(String table) {
+    return table.startsWith(ONLY) ? table.substring(ONLY.length()) : table;
+  }
 
   public boolean view() {
     return kind == 'v';

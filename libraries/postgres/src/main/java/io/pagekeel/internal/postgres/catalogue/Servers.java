@@ -3,6 +3,7 @@ package io.pagekeel.internal.postgres.catalogue;
 import io.pagekeel.internal.contract.SourceFingerprint;
 import io.pagekeel.internal.postgres.database.Database;
 import io.pagekeel.internal.postgres.database.Sql;
+import io.pagekeel.internal.postgres.database.SqlErrors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -10,8 +11,6 @@ import java.util.Optional;
 
 /** Asks a server which one it is, with nothing that an unprivileged role may not call. */
 public final class Servers {
-  /** Aurora has these functions, and fails when they are called. */
-  private static final String UNSUPPORTED_OR_FORBIDDEN = "0A000|55000|42501";
 
   private Servers() {}
 
@@ -74,7 +73,7 @@ public final class Servers {
                   List.of(Sql.of("savepoint optional"), Sql.of(query), Sql.of("release optional")))
               .get(0));
     } catch (SQLException e) {
-      if (!String.valueOf(e.getSQLState()).matches(UNSUPPORTED_OR_FORBIDDEN)) {
+      if (!SqlErrors.isUnsupportedOrForbidden(e)) {
         throw e;
       }
       Sql.of("rollback to optional; release optional").run(connection);

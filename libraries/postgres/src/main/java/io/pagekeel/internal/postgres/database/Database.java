@@ -2,6 +2,7 @@ package io.pagekeel.internal.postgres.database;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.SQLExceptionOverride;
 import com.zaxxer.hikari.pool.HikariPool;
 import io.pagekeel.internal.contract.Cancellation;
 import io.pagekeel.internal.contract.PagekeelException;
@@ -42,10 +43,8 @@ public final class Database implements AutoCloseable {
           Map.entry("gin_fuzzy_search_limit", "0"),
           Map.entry("plan_cache_mode", "force_custom_plan"),
           Map.entry("jit", "off"));
-  private static final Sql AS_OF =
-      Sql.of(
-          "select to_char(case when pg_is_in_recovery() then pg_last_xact_replay_timestamp() else"
-              + " now() end at time zone 'UTC', 'YYYY-MM-DD\"T\"HH24:MI:SS.US\"Z\"')");
+  private static final Sql AS_OF = asOf("pg_last_xact_replay_timestamp()");
+  private static final Sql AS_OF_WITHOUT_REPLAY = asOf("null");
 
   /**
    * A writer that stalls or vanishes must not hold its locks for long, nor wait long for another's.
@@ -72,18 +71,24 @@ public final class Database implements AutoCloseable {
 
   private final DatabaseUrl url;
   private final boolean writable;
-  private final Map<String, String> ownSettings;
+  private final boolean skipsTriggers;
   private final int poolSize;
   private final Duration statementTimeout;
   private @Nullable HikariDataSource pool;
 
+  /**
+   * Whether the server has refused to say when it last replayed a commit, as an Aurora reader does.
+   */
+  private volatile boolean hidesReplayTime;
+
   /** Connects on first use. */
   public Database(DatabaseUrl url, int poolSize, Duration statementTimeout) {
-    this(url, poolSize, statementTimeout, false, Map.of());
+    this(url, poolSize, statementTimeout, /* writable= */ false, /* skipsTriggers= */ false);
   }
 
   public static Database forWriting(DatabaseUrl url) {
-    return new Database(url, WRITERS, WRITE_TIMEOUT, true, Map.of());
+    return new Database(
+        url, WRITERS, WRITE_TIMEOUT, /* writable= */ true, /* skipsTriggers= */ false);
   }
 
   /**
@@ -92,7 +97,7 @@ public final class Database implements AutoCloseable {
    */
   public static Database forWritingWithoutTriggers(DatabaseUrl url) {
     return new Database(
-        url, WRITERS, WRITE_TIMEOUT, true, Map.of("session_replication_role", "replica"));
+        url, WRITERS, WRITE_TIMEOUT, /* writable= */ true, /* skipsTriggers= */ true);
   }
 
   private Database(
@@ -100,8 +105,8 @@ public final class Database implements AutoCloseable {
       int poolSize,
       Duration statementTimeout,
       boolean writable,
-      Map<String, String> ownSettings) {
-    this.ownSettings = ownSettings;
+      boolean skipsTriggers) {
+    this.skipsTriggers = skipsTriggers;
     this.writable = writable;
     this.url = url;
     this.poolSize = poolSize;
@@ -111,7 +116,7 @@ public final class Database implements AutoCloseable {
   /**
    * An open transaction.
    *
-   * @param asOf its start; on a standby, the time of the last commit replayed, if any
+   * @param asOf its start; on a standby, the time of the last commit replayed, if it tells of one
    */
   public record Transaction(Connection connection, @Nullable String asOf) {}
 
@@ -211,6 +216,30 @@ public final class Database implements AutoCloseable {
 
   /** Gives a transaction its settings, in one round trip. */
   public Transaction begin(Connection connection, Session session) throws SQLException {
+    if (hidesReplayTime) {
+      return begin(connection, session, AS_OF_WITHOUT_REPLAY);
+    }
+    try {
+      return begin(connection, session, AS_OF);
+    } catch (SQLException e) {
+      if (!SqlErrors.isUnsupportedOrForbidden(e)) {
+        throw e;
+      }
+      connection.rollback();
+      Transaction transaction = begin(connection, session, AS_OF_WITHOUT_REPLAY);
+      hidesReplayTime = true;
+      return transaction;
+    }
+  }
+
+  private static Sql asOf(String onStandby) {
+    return Sql.of(
+        "to_char(case when pg_is_in_recovery() then "
+            + onStandby
+            + " else now() end at time zone 'UTC', 'YYYY-MM-DD\"T\"HH24:MI:SS.US\"Z\"')");
+  }
+
+  private Transaction begin(Connection connection, Session session, Sql asOf) throws SQLException {
     List<Sql> statements = new ArrayList<>();
     if (writable || session.oneSnapshot()) {
       statements.add(
@@ -222,7 +251,11 @@ public final class Database implements AutoCloseable {
     if (imported != null) {
       statements.add(Sql.of("set transaction snapshot " + Sql.literal(imported.name())));
     }
-    statements.add(configuration(session));
+    if (skipsTriggers) {
+      // Supabase allows this setting through SET, and not through set_config().
+      statements.add(Sql.of("set local session_replication_role = replica"));
+    }
+    statements.add(configuration(session, asOf));
     Sql all = Sql.join("; ", statements);
     try (PreparedStatement statement =
         imported == null ? all.prepareRepeated(connection) : all.prepare(connection)) {
@@ -240,15 +273,15 @@ public final class Database implements AutoCloseable {
   }
 
   /** Selects the transaction's time and, if it has imported a snapshot, the digest of that. */
-  private Sql configuration(Session session) {
+  private Sql configuration(Session session, Sql asOf) {
     Map<String, String> settings = new HashMap<>(FIXED_SETTINGS);
     settings.put("statement_timeout", Long.toString(statementTimeout.toMillis()));
     if (writable) {
       settings.putAll(WRITING);
     }
-    settings.putAll(ownSettings);
+
     settings.putAll(session.settings());
-    List<Sql> parts = new ArrayList<>(List.of(AS_OF));
+    List<Sql> parts = new ArrayList<>(List.of(asOf));
     if (session.imported() != null) {
       parts.add(Sql.of(SNAPSHOT_DIGEST));
     }
@@ -256,7 +289,7 @@ public final class Database implements AutoCloseable {
     if (!session.schemas().isEmpty()) {
       parts.add(SearchPath.extension(session.schemas()));
     }
-    return Sql.join(", ", parts);
+    return Sql.join(", ", parts).wrap("select ", "");
   }
 
   /** Whether a transaction would have to wait for others that are under way. */
@@ -271,6 +304,7 @@ public final class Database implements AutoCloseable {
       config.setMaximumPoolSize(poolSize);
       config.setMinimumIdle(1);
       config.setConnectionTimeout(5_000);
+      config.setExceptionOverride(new KeepAfterUnsupported());
       // Both are needed: under autocommit, the driver ignores read-only.
       config.setAutoCommit(false);
       config.setReadOnly(!writable);
@@ -306,6 +340,16 @@ public final class Database implements AutoCloseable {
             "readOnlyMode", "transaction",
             "maxResultBuffer", Integer.toString(maxResultBytes));
     return new Connector(url, defaults, forced);
+  }
+
+  /** The pool would close a connection on which a function is not supported, as on Aurora. */
+  private static final class KeepAfterUnsupported implements SQLExceptionOverride {
+    @java.lang.Override
+    public SQLExceptionOverride.Override adjudicate(SQLException failure) {
+      return SqlErrors.isUnsupportedOrForbidden(failure)
+          ? SQLExceptionOverride.Override.DO_NOT_EVICT
+          : SQLExceptionOverride.Override.CONTINUE_EVICT;
+    }
   }
 
   @Override

@@ -238,4 +238,9 @@ public final class SqlErrors {
   private static String state(SQLException e) {
     return requireNonNullElse(e.getSQLState(), "");
   }
+
+  /** Whether the server refused a function. Aurora has some that fail whenever they are called. */
+  public static boolean isUnsupportedOrForbidden(SQLException failure) {
+    return String.valueOf(failure.getSQLState()).matches("0A000|55000|42501");
+  }
 }

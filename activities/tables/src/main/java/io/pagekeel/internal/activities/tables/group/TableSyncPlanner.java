@@ -217,9 +217,10 @@ final class TableSyncPlanner {
     if (table.hasHeirs() && target.kind() == 'r' && target.hasChildren()) {
       throw ErrorCode.TARGET_MISMATCH.error(
           member.table()
-              + " and its copy both have children by inheritance, so the copy would show their rows"
-              + " twice",
-          "Leave it out with \"except\" (--except). Its children are copied on their own.");
+              + " and its copy both have children by inheritance, and the copy's own rows cannot be"
+              + " compared apart from theirs",
+          "Leave it out with \"except\" (--except), or detach the copy's children with ALTER TABLE"
+              + " ... NO INHERIT.");
     }
     if (fullSchema != null) {
       Set<String> key = Set.copyOf(table.key());

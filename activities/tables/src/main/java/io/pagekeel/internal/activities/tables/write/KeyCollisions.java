@@ -88,10 +88,16 @@ public record KeyCollisions(Connection connection, TableMapping target, String s
   public void refuseHeldByHeirs(boolean evenIfEqual) throws SQLException {
     List<String> columns =
         target.matching().exists() ? target.matching().columns() : target.naming();
+    String inHeir = "t.tableoid <> " + target.table().oid() + "::oid";
     if (columns.isEmpty()) {
+      // Without a key, any row there may be one that an earlier run wrote.
+      if (Sql.format(
+              "select from %s t where %s and %s limit 1", target.name(), inHeir, target.inScope())
+          .exists(connection)) {
+        throw heldByHeir(connection, target, List.of());
+      }
       return;
     }
-    String inHeir = "t.tableoid <> " + target.table().oid() + "::oid";
     String condition =
         evenIfEqual ? inHeir : inHeir + " and " + TableMapping.differs(target.written(), "s");
     Optional<List<String>> key = firstHeld(condition, columns);

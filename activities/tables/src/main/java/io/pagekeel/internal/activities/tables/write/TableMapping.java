@@ -323,7 +323,9 @@ public record TableMapping(
             table.uniqueKeys(),
             table.rowSecurity(),
             table.kind(),
-            table.hasChildren());
+            table.hasChildren(),
+            table.only(),
+            table.hypertable());
     return new TableMapping(layout, named, traits, columns, key, matching, tenancy, filters, where);
   }
 

@@ -130,14 +130,15 @@ class SelectionIT extends GroupScenario {
         "create table people (id int, ssn text)",
         "create table staff () inherits (people)",
         "create table admins () inherits (staff)",
-        "insert into admins values (1, 'secret')");
+        "insert into admins values (1, 'secret')",
+        "insert into people values (2, 'secret')");
     job(mirror());
     serve(everyTable().except("staff").exclude(pattern));
     stops("invalid_configuration").contains("Add " + other + ".\"ssn\"");
 
     serve(everyTable().except("staff").exclude(pattern, other + ".\"ssn\""));
     runs();
-    assertThat(warehouse.rows("people")).containsExactly("(1)");
+    assertThat(warehouse.rows("people")).containsExactly("(2)");
     assertThat(warehouse.rows("admins")).containsExactly("(1)");
   }
 }
