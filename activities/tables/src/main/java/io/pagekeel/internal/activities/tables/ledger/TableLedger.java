@@ -156,8 +156,9 @@ public final class TableLedger implements Ledger {
 
   @Override
   public void erase() {
-    if (head().isPresent()) {
-      for (String id : List.of(forComparisons().id(), id())) {
+    for (TableLedger ledger : List.of(forComparisons(), this)) {
+      if (ledger.head().isPresent()) {
+        String id = ledger.id();
         run(UNHURRIED, connection -> job(connection, id).erase());
       }
     }
