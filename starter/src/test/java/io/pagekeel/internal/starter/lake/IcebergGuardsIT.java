@@ -1,12 +1,15 @@
 package io.pagekeel.internal.starter.lake;
 
 import static io.pagekeel.internal.testing.Failures.assertFails;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
 import io.pagekeel.internal.activities.iceberg.catalog.FolderCatalog;
 import io.pagekeel.internal.contract.ErrorCode;
+import io.pagekeel.internal.contract.JobError;
+import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.storage.DurableFiles;
 import io.pagekeel.internal.testing.Program;
 import io.pagekeel.internal.workflows.StartRequest;
@@ -24,6 +27,7 @@ import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -204,6 +208,63 @@ class IcebergGuardsIT extends IcebergScenario {
     assertThat(run(StartRequest.PLAIN).error().message()).contains("no longer those");
     sync();
     assertEqual("items");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"select", "update items set note = 'new'"})
+  void aFileThatWasCutShortIsWrittenAgain(String change) throws IOException {
+    Files.write(Path.of(dataFiles("items").get(0)), new byte[100]);
+    assertThatThrownBy(() -> verified("items"))
+        .isInstanceOfSatisfying(
+            PagekeelException.class, e -> assertThat(e.nextStep()).contains("--full"));
+    db.execute(change);
+
+    sync();
+
+    assertEqual("items");
+  }
+
+  @Test
+  void aTableBelongsToOneJob() throws IOException {
+    mirror(", mask: {items.note: hash}", "", "");
+    sync();
+    List<String> masked = dataFiles("items");
+
+    mirror();
+    user.configure(Files.readString(user.file("pagekeel.yaml")).replace("job:", "other:"));
+    JobError error = requireNonNull(user.runDirectly("other", StartRequest.PLAIN).error());
+
+    assertThat(error.code()).isEqualTo(ErrorCode.TARGET_NOT_EMPTY);
+    assertThat(error.message()).contains("belongs to the job \"job\"");
+    assertThat(dataFiles("items")).isEqualTo(masked);
+
+    mirror("", "", ", adopt: true");
+    user.configure(Files.readString(user.file("pagekeel.yaml")).replace("job:", "other:"));
+    assertThat(user.runDirectly("other", StartRequest.PLAIN).error()).isNull();
+    assertEqual("items");
+    mirror();
+    fails(ErrorCode.TARGET_NOT_EMPTY).contains("belongs to the job \"other\"");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "\"name\":\"note\" | \"name\":\"memo\" | true",
+        "\"total-records\":\"200\" | \"total-records\":\"7\" | false",
+        ".avro\",\"schema-id\":0 | .avro\",\"schema-id\":1 | false"
+      })
+  void editedMetadataFailsItsProofAlsoAboveTheHint(String text, String edited, boolean stopsTheJob)
+      throws IOException {
+    Path metadata = user.file("lake/public/items/metadata");
+    String json = Files.readString(metadata.resolve("v1.metadata.json"));
+    assertThat(json).contains(text);
+    Files.writeString(metadata.resolve("v2.metadata.json"), json.replace(text, edited));
+
+    assertFails(ErrorCode.PROOF_INVALID, () -> verified("items"));
+    if (stopsTheJob) {
+      fails(ErrorCode.TARGET_NOT_EMPTY).contains("another writer");
+    }
   }
 
   @Test

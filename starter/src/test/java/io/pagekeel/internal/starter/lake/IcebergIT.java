@@ -1,18 +1,28 @@
 package io.pagekeel.internal.starter.lake;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import io.pagekeel.internal.activities.iceberg.catalog.TablePlace;
 import io.pagekeel.internal.contract.ErrorCode;
+import io.pagekeel.internal.testing.Duck;
 import io.pagekeel.internal.workflows.JobStatus;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.apache.avro.file.DataFileStream;
+import org.apache.avro.generic.GenericDatumReader;
 import org.apache.iceberg.expressions.Expressions;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a lake holds after the source has changed. */
 class IcebergIT extends IcebergScenario {
@@ -261,6 +271,104 @@ class IcebergIT extends IcebergScenario {
     mirror(", mask: {\"*.note*\": hash}", "", "");
     db.execute("create table other (id int primary key, note text)");
     fails(ErrorCode.TARGET_MISMATCH).contains("--mask public.items.memo=hash");
+  }
+
+  /** The text of every file in the lake, with manifests and data files unpacked. */
+  private String everythingStored() throws IOException {
+    StringBuilder text = new StringBuilder();
+    for (String name : files("lake/**")) {
+      Path file = user.file(name);
+      if (name.endsWith(".avro")) {
+        try (DataFileStream<Object> entries =
+            new DataFileStream<>(Files.newInputStream(file), new GenericDatumReader<>())) {
+          entries.forEach(text::append);
+        }
+      } else if (name.endsWith(".parquet")) {
+        text.append(Duck.column("select t::text from '" + file + "' t"));
+      } else if (Files.isRegularFile(file)) {
+        text.append(Files.readString(file));
+      }
+    }
+    return text.toString();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "update items set note = 'new' where id = 'k15' | | zz-secret",
+        "select | , mask: {items.note: hash} | zz-secret",
+        "select | , exclude: [items.note] | zz-secret",
+        "alter table items drop note | | zz-secret",
+        "delete from items where id = 'k20' | | k20",
+        "delete from items where id = 'k45' | | k45",
+        "update items set id = 'k99' where id = 'k30' | | k30",
+        "delete from items | | k45"
+      })
+  void anExpiredValueIsInNoFile(String change, @Nullable String rules, String value)
+      throws IOException {
+    db.execute(
+        "create table items (id text primary key, note text)",
+        "insert into items select 'k' || n, 'note' from generate_series(11, 45) n",
+        "update items set note = 'zz-secret' where id = 'k15'",
+        "create table other as select 1 id");
+    // Quotes tell it from the same letters in a signature.
+    String quoted = "\"" + value;
+    mirror();
+    sync();
+    assertThat(everythingStored()).contains(quoted);
+
+    db.execute(change);
+    mirror(requireNonNullElse(rules, ""), ", keep_snapshots: 1ms", ", max_delete: 100%");
+    sync();
+    sync();
+
+    assertThat(everythingStored()).doesNotContain(quoted);
+    assertThat(verified("items").rows()).hasToString(db.value("select count(*) from items"));
+  }
+
+  @Test
+  void aTextKeyKeepsItsFilesWhileTheEndsOfItsPagesAreRows() {
+    largeItems(101, 250);
+    db.execute("alter table items alter id type text");
+    mirror();
+    sync();
+    List<String> first = dataFiles("items");
+
+    db.execute("delete from items where id = '105'");
+    sync();
+
+    assertThat(first).hasSizeGreaterThan(2);
+    assertThat(dataFiles("items")).filteredOn(file -> !first.contains(file)).hasSize(1);
+    assertEqual("items");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theLabelsOfAKeyMayChange(boolean afterARefusedRun) {
+    db.execute(
+        "create type mood as enum ('a', 'b', 'c')",
+        "create table items (note text, id int, m mood, primary key (m, id))",
+        "insert into items select m, n, m from unnest(enum_range(null::mood)) m, generate_series(1,"
+            + " 25) n");
+    mirror();
+    sync();
+
+    for (String renames : List.of("a z", "b t,c b,t c")) {
+      if (afterARefusedRun) {
+        mirror();
+        db.execute("delete from items where id > (select max(id) - 8 from items)");
+        fails(ErrorCode.TOO_MANY_DELETES);
+      }
+      for (String rename : Splitter.on(',').split(renames)) {
+        db.execute("alter type mood rename value '" + rename.replace(" ", "' to '") + "'");
+      }
+      mirror("", "", ", max_delete: 100%");
+      sync();
+
+      assertThat(read("items", "concat(m, id, note)"))
+          .containsExactlyInAnyOrderElementsOf(db.column("select concat(m, id, note) from items"));
+    }
   }
 
   @Test

@@ -73,6 +73,7 @@ public final class IcebergKind implements SinkKind {
         job.isOfCommand()
             ? "sync " + new ParametersConfig(job).selectionOfSync()
             : "job " + job.id().name(),
+        job.isOfCommand() ? null : job.id().name(),
         to.get("schema").optionalText(),
         FileKind.types(to),
         to.get("keep_snapshots").as(Parsers::duration, LakeSettings.USUAL_KEEP_SNAPSHOTS),

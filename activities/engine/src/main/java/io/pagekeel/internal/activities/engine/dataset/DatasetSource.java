@@ -271,20 +271,21 @@ public record DatasetSource(
   }
 
   public long count() {
-    return countUpTo(null);
+    return count(request(ReadMode.AS_ORDERED), null);
   }
 
   public boolean hasMoreRowsThan(long rows) {
-    return countUpTo(rows + 1) > rows;
+    return count(request(ReadMode.AS_ORDERED), rows + 1) > rows;
   }
 
-  private long countUpTo(@Nullable Long atMost) {
+  /** How many of these keys of the pass's order have a row now. */
+  public long countOf(Plan plan, List<Key> keys) {
+    return count(request(plan.reading()).withKeys(keys), null);
+  }
+
+  private long count(DatasetRequest request, @Nullable Long atMost) {
     return calls()
-        .ask(
-            BulkTools.COUNT,
-            request(ReadMode.AS_ORDERED),
-            new BulkArguments.Count(atMost),
-            JsonNode.class)
+        .ask(BulkTools.COUNT, request, new BulkArguments.Count(atMost), JsonNode.class)
         .path("rows")
         .asLong();
   }

@@ -10,9 +10,11 @@ import io.pagekeel.internal.storage.Blob;
 import io.pagekeel.internal.storage.Content;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The numbered metadata files of a table without a catalogue, named as Iceberg's Hadoop tables name
@@ -26,9 +28,15 @@ public record MetadataVersions(Location folder) {
   private static final String HINT = "version-hint.text";
   private static final Pattern NUMBERED = Pattern.compile("v(\\d{1,9})" + Pattern.quote(ENDING));
 
-  /** The file that the hint leads readers to. Empty if there is no hint. */
-  public Optional<Location> hinted() {
-    return Optional.of(hint()).filter(version -> version != NONE).map(this::file);
+  /**
+   * The files that readers go by: pyiceberg takes the hinted one, and Spark the latest. Empty if
+   * there is no hint.
+   */
+  public List<Location> current() {
+    int hinted = hint();
+    return hinted == NONE
+        ? List.of()
+        : Stream.of(hinted, latest()).distinct().map(this::file).toList();
   }
 
   Location file(int version) {

@@ -13,7 +13,7 @@ import org.apache.iceberg.io.LocationProvider;
  * @param filePrefix comes before the name of each metadata file that it writes
  */
 public record PinnedOperations(
-    TableOperations table, TableMetadata base, TableMetadata evolved, String filePrefix)
+    TableOperations table, TableMetadata base, TableMetadata evolved, String filePrefix, FileIO io)
     implements TableOperations {
   @Override
   public TableMetadata current() {
@@ -28,11 +28,6 @@ public record PinnedOperations(
   @Override
   public void commit(TableMetadata from, TableMetadata next) {
     table.commit(base, next);
-  }
-
-  @Override
-  public FileIO io() {
-    return table.io();
   }
 
   @Override

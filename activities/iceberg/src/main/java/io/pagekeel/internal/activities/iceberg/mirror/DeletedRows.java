@@ -9,7 +9,9 @@ import io.pagekeel.internal.activities.iceberg.snapshot.DataFileEntries;
 import io.pagekeel.internal.activities.iceberg.snapshot.FileList;
 import io.pagekeel.internal.activities.iceberg.snapshot.LakeColumn;
 import io.pagekeel.internal.contract.Cancellation;
+import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Evidence;
+import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.parquet.Chunk;
 import io.pagekeel.internal.parquet.ChunkReader;
 import io.pagekeel.internal.parquet.ColumnType;
@@ -91,9 +93,18 @@ final class DeletedRows {
     return store.files().stream().flatMap(file -> file.pages().stream());
   }
 
+  /** Gives 0 if a file of the current snapshot is damaged, since its keys are then not known. */
   long count() throws IOException {
     long oneIn = atMost() / MOST_KEYS + 1;
-    long[] former = formerKeys(oneIn);
+    long[] former;
+    try {
+      former = formerKeys(oneIn);
+    } catch (PagekeelException e) {
+      if (e.code() != ErrorCode.TARGET_CHANGED) {
+        throw e;
+      }
+      return 0;
+    }
     BitSet stays = new BitSet(former.length);
     Set<Page> unchanged = formerPages().collect(toSet());
     for (int index = 0; index < pages.list().size(); index++) {

@@ -101,12 +101,14 @@ record IcebergSink(LakeTable table, DatasetSource dataset, DeleteGuard deletes) 
     return table
         .call(table::intact)
         .filter(published -> !published.fragmented())
-        .flatMap(published -> OpenPass.find(ledger(), published.pass()));
+        .flatMap(published -> OpenPass.find(ledger(), published.pass()))
+        .filter(pass -> new PageEnds(pass, dataset).mayBeTakenOver());
   }
 
   @Override
   public void checkPlan(Plan plan) {
     table.run(() -> table.requireOwn(table.load(), plan));
+    table.ledger().setOwner(table.settings().job());
   }
 
   @Override
@@ -121,6 +123,11 @@ record IcebergSink(LakeTable table, DatasetSource dataset, DeleteGuard deletes) 
     if (pass.plan().instant() == null && pass.isComplete()) {
       throw ErrorCode.TARGET_CHANGED.error(
           "the pages that an earlier run has read may be out of date",
+          "Run the same command again.");
+    }
+    if (!new PageEnds(pass, dataset).haveTheirMeaning()) {
+      throw ErrorCode.TARGET_CHANGED.error(
+          "the type of the key may have changed since an earlier run read its pages",
           "Run the same command again.");
     }
     // The pages that were unchanged have no rows in the ledger.

@@ -122,6 +122,7 @@ public record Lake(LakeSettings settings, LakeCatalog catalog, DatasetSource gro
   public Optional<TableStatus> ifUnchanged(
       TableStatus table, DatasetSource dataset, SourceSnapshot snapshot) {
     LakeTable copy = tableOf(table.member());
+    copy.run(copy::forgetIfResized);
     return copy.call(() -> new UnchangedTable(copy, dataset, snapshot).status(table));
   }
 

@@ -1,5 +1,6 @@
 package io.pagekeel.internal.activities.iceberg.mirror;
 
+import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.engine.ledger.OpenPass;
 import io.pagekeel.internal.activities.engine.ledger.Receipt;
 import io.pagekeel.internal.activities.engine.location.Location;
@@ -22,6 +23,20 @@ import org.jspecify.annotations.Nullable;
 record LakeLedger(StoreLedger passes, Location rows) {
   private static final String STAGED = "staged";
   private static final String PUBLISHED = "published";
+  private static final String OWNER = "owner";
+
+  record Owner(int version, String job) {}
+
+  /** The job that the table belongs to. Empty if {@code sync} has written it. */
+  Optional<String> owner() {
+    return passes.record(OWNER, Owner.class).map(Owner::job);
+  }
+
+  void setOwner(@Nullable String job) {
+    if (!owner().equals(Optional.ofNullable(job))) {
+      passes.setRecord(OWNER, job == null ? null : new Owner(LedgerRecords.VERSION, job));
+    }
+  }
 
   /** Stores the rows, if there are any, and then commits the receipt. */
   Receipt commit(OpenPass pass, Receipt mine, ByteBuffer page) {

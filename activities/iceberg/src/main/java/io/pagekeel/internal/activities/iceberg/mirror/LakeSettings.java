@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param written the lake's folder as the user wrote it
  * @param ledgerName tells the job's own ledger from those of other jobs into the same lake
+ * @param job the name of the job; null for {@code sync}
  * @param schema that of every table; null for each table's own
  * @param types those that take the place of the usual ones, by the column's name
  * @param keepSnapshots for how long a snapshot stays once another has taken its place
@@ -24,6 +25,7 @@ public record LakeSettings(
     Location root,
     String written,
     String ledgerName,
+    @Nullable String job,
     @Nullable String schema,
     Map<String, String> types,
     Duration keepSnapshots,

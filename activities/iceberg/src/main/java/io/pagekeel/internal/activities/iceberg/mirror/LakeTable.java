@@ -69,7 +69,11 @@ record LakeTable(TablePlace place, LakeCatalog catalog, LakeSettings settings) {
     }
     Optional<String> objection =
         current.isPresent()
-            ? current.get().whyNotOwn().or(() -> whyNotOf(current.get(), plan))
+            ? current
+                .get()
+                .whyNotOwn()
+                .or(() -> whyNotOf(current.get(), plan))
+                .or(this::whyNotThisJobs)
             : whyNotEmpty();
     if (objection.isPresent()) {
       throw ErrorCode.TARGET_NOT_EMPTY.error(
@@ -96,6 +100,14 @@ record LakeTable(TablePlace place, LakeCatalog catalog, LakeSettings settings) {
         : Optional.empty();
   }
 
+  /** Two jobs would write it in turns, and one might show what the other masks. */
+  private Optional<String> whyNotThisJobs() {
+    return ledger()
+        .owner()
+        .filter(owner -> !owner.equals(settings.job()))
+        .map(owner -> "belongs to the job \"" + owner + "\"");
+  }
+
   private Optional<String> whyNotEmpty() {
     boolean hasMetadata =
         TablePlace.list(place.metadata()).stream()
@@ -103,6 +115,14 @@ record LakeTable(TablePlace place, LakeCatalog catalog, LakeSettings settings) {
     return hasMetadata
         ? Optional.of("is in no catalogue of this job, and its folder has a table's metadata")
         : Optional.empty();
+  }
+
+  /** Has the next pass write every file again if one of them was cut short or overwritten. */
+  void forgetIfResized() throws IOException {
+    Optional<FileList> files = ownFiles().filter(list -> list.hasAllFiles(place));
+    if (files.isPresent() && !files.get().hasRightSizes(place)) {
+      ledger().forgetPublished();
+    }
   }
 
   static String sourceOf(Plan plan) {

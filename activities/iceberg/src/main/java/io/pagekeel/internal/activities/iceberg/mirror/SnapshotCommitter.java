@@ -1,19 +1,22 @@
 package io.pagekeel.internal.activities.iceberg.mirror;
 
-import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import io.pagekeel.internal.activities.iceberg.catalog.IcebergErrors;
 import io.pagekeel.internal.activities.iceberg.catalog.PinnedOperations;
+import io.pagekeel.internal.activities.iceberg.catalog.WithoutBounds;
 import io.pagekeel.internal.activities.iceberg.snapshot.DataFileEntries;
 import io.pagekeel.internal.activities.iceberg.snapshot.FileList;
 import io.pagekeel.internal.activities.iceberg.snapshot.LakeColumn;
 import io.pagekeel.internal.contract.ErrorCode;
 import java.io.IOException;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.PartitionSpec;
@@ -63,8 +66,20 @@ record SnapshotCommitter(LakeTable table) {
 
   private void commit(FileList list, Optional<TableVersion> current) throws IOException {
     Schema schema = LakeColumn.schemaOf(list.columns());
+    List<DataFile> before =
+        current.isPresent()
+            ? Lists.transform(DataFileEntries.scan(current.get().operations()), FileScanTask::file)
+            : List.of();
+    Set<String> after =
+        list.files().stream()
+            .map(file -> table.place().data().resolve(file.name()).toString())
+            .collect(toSet());
+    List<DataFile> replaced =
+        before.stream().filter(file -> !after.contains(file.location())).toList();
+    Set<String> added = Sets.difference(after, locationsOf(before));
+
     Transaction transaction =
-        current.isPresent() ? evolve(current.get(), schema, list) : create(schema);
+        current.isPresent() ? evolve(current.get(), schema, list, replaced) : create(schema);
     transaction
         .updateProperties()
         .set(FileList.NAME_KEY, list.name())
@@ -75,21 +90,14 @@ record SnapshotCommitter(LakeTable table) {
     if (list.asOf() != null) {
       overwrite.set(FileList.AS_OF_KEY, list.asOf());
     }
-    Set<String> added =
-        list.files().stream()
-            .map(file -> table.place().data().resolve(file.name()).toString())
-            .collect(toCollection(HashSet::new));
-    for (FileScanTask task :
-        current.isPresent()
-            ? DataFileEntries.scan(current.get().operations())
-            : List.<FileScanTask>of()) {
-      if (!added.remove(task.file().location())) {
-        overwrite.deleteFile(task.file());
-      }
-    }
+    replaced.forEach(overwrite::deleteFile);
     DataFileEntries.of(table.place(), list, added::contains).values().forEach(overwrite::addFile);
     overwrite.commit();
     transaction.commitTransaction();
+  }
+
+  private static Set<String> locationsOf(List<DataFile> files) {
+    return files.stream().map(DataFile::location).collect(toSet());
   }
 
   private Transaction create(Schema schema) {
@@ -113,7 +121,8 @@ record SnapshotCommitter(LakeTable table) {
   }
 
   /** A table that is adopted also loses its partitioning and its order. */
-  private Transaction evolve(TableVersion current, Schema schema, FileList list) {
+  private Transaction evolve(
+      TableVersion current, Schema schema, FileList list, List<DataFile> replaced) {
     TableMetadata base = current.metadata();
     TableMetadata evolved =
         base.updatePartitionSpec(PartitionSpec.builderFor(base.schema()).build())
@@ -125,7 +134,12 @@ record SnapshotCommitter(LakeTable table) {
     String filePrefix = table.place().metadata().resolve(FileList.prefixOf(list.pass())).toString();
     return Transactions.newTransaction(
         table.toString(),
-        new PinnedOperations(current.operations(), base, evolved, filePrefix),
+        new PinnedOperations(
+            current.operations(),
+            base,
+            evolved,
+            filePrefix,
+            new WithoutBounds(current.operations().io(), locationsOf(replaced))),
         report -> {});
   }
 }

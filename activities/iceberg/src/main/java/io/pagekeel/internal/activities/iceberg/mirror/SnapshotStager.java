@@ -92,7 +92,7 @@ final class SnapshotStager {
    * columns.
    */
   private String stageFiles(@Nullable String asOf, Scratch proof) throws IOException {
-    SourceTables.Table source = Iterables.getOnlyElement(dataset.tables().tables());
+    SourceTables.Table source = requireNonNull(Iterables.getOnlyElement(dataset.tables().tables()));
     List<LakeColumn> columns =
         FieldIds.assign(requireNonNull(pass.plan().parquet()), current, source);
     Optional<FileList> before =
@@ -109,7 +109,8 @@ final class SnapshotStager {
                         LakeColumn.shareFiles(list.columns(), columns)
                             && list.source().equals(LakeTable.sourceOf(pass.plan())))
                 .isPresent()
-            && table.intact().isPresent();
+            && table.intact().isPresent()
+            && before.orElseThrow().hasRightSizes(table.place());
     List<FilePlanner.Planned> planned =
         FilePlanner.plan(pages.list(), mayKeep ? store.files() : List.of());
     if (mayKeep

@@ -19,6 +19,8 @@ import org.apache.iceberg.TableOperations;
 
 /** An Iceberg table as it was when it was loaded. */
 record TableVersion(TablePlace place, TableOperations operations, TableMetadata metadata) {
+  private static final String CHANGED = "has been changed by another writer";
+
   /** Differs once the table has other rows or columns, but not once old snapshots have expired. */
   static String idOf(Optional<TableVersion> table) {
     return table
@@ -59,11 +61,13 @@ record TableVersion(TablePlace place, TableOperations operations, TableMetadata 
             && Objects.equals(metadata.currentSnapshot().schemaId(), metadata.currentSchemaId())
             && metadata.spec().isUnpartitioned();
     if (!isAsLeft) {
-      return Optional.of("has been changed by another writer");
+      return Optional.of(CHANGED);
     }
-    return place.metadata().resolve(last).exists()
-        ? Optional.empty()
-        : Optional.of("has lost the list of its files, " + last);
+    Optional<FileList> files = files();
+    if (files.isEmpty()) {
+      return Optional.of("has lost the list of its files, " + last);
+    }
+    return files.get().hasColumnsOf(metadata.schema()) ? Optional.empty() : Optional.of(CHANGED);
   }
 
   /** Refuses a table that readers cannot read, and that no commit can build on. */

@@ -23,6 +23,9 @@ import java.util.Optional;
 record UnchangedTable(LakeTable table, DatasetSource dataset, SourceSnapshot snapshot) {
   /** Empty unless it is unchanged. */
   Optional<TableStatus> status(TableStatus planned) {
+    if (!table.ledger().owner().equals(Optional.ofNullable(table.settings().job()))) {
+      return Optional.empty();
+    }
     Ledger ledger = table.ledger().passes();
     Optional<LedgerHead.Finished> last =
         ledger

@@ -12,6 +12,8 @@ import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Evidence;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.Plan;
+import io.pagekeel.internal.storage.Blob;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +21,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 
@@ -110,10 +113,26 @@ public record FileList(
     return table.metadata().resolve(prefixOf(pass) + "pages" + ProofFile.ENDING);
   }
 
+  public boolean hasColumnsOf(Schema schema) {
+    return LakeColumn.schemaOf(columns).asStruct().equals(schema.asStruct());
+  }
+
   public boolean hasAllFiles(TablePlace table) {
     Set<String> present = Set.copyOf(TablePlace.list(table.data()));
     return files.stream().allMatch(file -> present.contains(file.name()))
         && proofOf(table, pass).exists();
+  }
+
+  /** For a list that has all its files. It asks the store once for each. */
+  public boolean hasRightSizes(TablePlace table) throws IOException {
+    for (Entry file : files) {
+      try (Blob stored = table.data().resolve(file.name()).open()) {
+        if (stored.size() != file.bytes()) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   /**

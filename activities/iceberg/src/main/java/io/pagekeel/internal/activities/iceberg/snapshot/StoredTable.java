@@ -2,6 +2,7 @@ package io.pagekeel.internal.activities.iceberg.snapshot;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.io.CountingInputStream;
 import io.pagekeel.internal.activities.engine.location.Location;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.TableOperations;
 import org.jspecify.annotations.Nullable;
@@ -31,20 +33,30 @@ import org.jspecify.annotations.Nullable;
  * An Iceberg table as its readers find it, which can be checked against the proof of its current
  * snapshot.
  *
- * @param metadata the file of its current version
+ * @param versions the metadata files that readers take for its current version, the latest last
  */
-public record StoredTable(Location metadata) {
+public record StoredTable(List<Location> versions) {
+  private static final String WRITE_ANEW =
+      "Do not rely on this table. To write it anew, run its job with --full, and with --adopt if"
+          + " another writer has changed it.";
+
   /** Takes a table's folder, or a file of its metadata. Empty if that is neither. */
   public static Optional<StoredTable> at(Location named) {
     if (named.name().endsWith(MetadataVersions.ENDING)) {
-      return Optional.of(new StoredTable(named));
+      return Optional.of(new StoredTable(List.of(named)));
     }
-    return new MetadataVersions(named.resolve(TablePlace.METADATA)).hinted().map(StoredTable::new);
+    return Optional.of(new MetadataVersions(named.resolve(TablePlace.METADATA)).current())
+        .filter(versions -> !versions.isEmpty())
+        .map(StoredTable::new);
   }
 
   public ExportVerifier.Verified verify(SignatureVerifier trust) {
+    return Iterables.getLast(versions.stream().map(metadata -> verify(metadata, trust)).toList());
+  }
+
+  private static ExportVerifier.Verified verify(Location metadata, SignatureVerifier trust) {
     try {
-      return IcebergErrors.translating(metadata, List.of(), () -> check(trust));
+      return IcebergErrors.translating(metadata, List.of(), () -> check(metadata, trust));
     } catch (PagekeelException e) {
       if (e.code() != ErrorCode.STORAGE_ERROR) {
         throw e;
@@ -53,7 +65,8 @@ public record StoredTable(Location metadata) {
     }
   }
 
-  private ExportVerifier.Verified check(SignatureVerifier trust) throws IOException {
+  private static ExportVerifier.Verified check(Location metadata, SignatureVerifier trust)
+      throws IOException {
     TablePlace table = TablePlace.at(metadata.folder().folder());
     TableOperations operations =
         new StaticTableOperations(metadata.toString(), new LocationFileIO(table.folder()));
@@ -73,19 +86,21 @@ public record StoredTable(Location metadata) {
         FileList.proofOf(table, list.pass())
             .read(proof -> checkFiles(table, list, new ExportVerifier(proof, trust)));
     if (!Lists.transform(list.columns(), LakeColumn::parquet).equals(verified.plan().parquet())
-        || !operations
-            .current()
-            .schema()
-            .asStruct()
-            .equals(LakeColumn.schemaOf(list.columns()).asStruct())) {
+        || !list.hasColumnsOf(operations.current().schema())
+        || !Objects.equals(snapshot.schemaId(), operations.current().currentSchemaId())) {
       throw invalid("its columns are not those that were signed");
     }
     if (!Objects.equals(snapshot.summary().get(FileList.AS_OF_KEY), verified.asOf())) {
       throw invalid("its snapshot claims another instant than the proof");
     }
+
     checkManifests(
         DataFileEntries.scan(operations),
         DataFileEntries.of(TablePlace.at(LocationFileIO.locate(home)), list, location -> true));
+    if (!Long.toString(verified.rows())
+        .equals(snapshot.summary().get(SnapshotSummary.TOTAL_RECORDS_PROP))) {
+      throw invalid("its snapshot claims another number of rows than the proof");
+    }
     return verified;
   }
 
@@ -119,7 +134,9 @@ public record StoredTable(Location metadata) {
         }
       } catch (PagekeelException e) {
         throw e.code()
-            .error("the data file " + file.name() + ", " + e.getMessage(), e.nextStep())
+            .error(
+                "the data file " + file.name() + ", " + e.getMessage(),
+                e.code() == ErrorCode.PROOF_INVALID ? WRITE_ANEW : e.nextStep())
             .causedBy(e);
       }
     }
@@ -164,9 +181,6 @@ public record StoredTable(Location metadata) {
   }
 
   private static PagekeelException invalid(String reason) {
-    return ErrorCode.PROOF_INVALID.error(
-        "the table: " + reason,
-        "Do not rely on this table. To write it anew, run its job with --full, and with --adopt if"
-            + " another writer has changed it.");
+    return ErrorCode.PROOF_INVALID.error("the table: " + reason, WRITE_ANEW);
   }
 }
