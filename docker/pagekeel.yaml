@@ -6,6 +6,7 @@ storage: s3://lake/pagekeel
 
 endpoint:
   listen: 0.0.0.0:8765
+  metrics_listen: 0.0.0.0:9465
   allowed_hosts: [endpoint]
 
 worker:

@@ -57,6 +57,8 @@ public final class Endpoint implements AutoCloseable {
   private final AdmissionControl admission;
   private final Datasets byName;
   private final Tools tools;
+  private final Health health;
+  private volatile boolean stopping;
 
   /** Hands each call's entry to {@code auditLog} before the call is answered. */
   public Endpoint(EndpointSettings settings, Clock clock, Consumer<AuditEntry> auditLog) {
@@ -90,6 +92,7 @@ public final class Endpoint implements AutoCloseable {
             Collectors.groupingBy(ServedDataset::database, LinkedHashMap::new, Collectors.toList()))
         .forEach((database, own) -> singles.add(new SingleDatasets(database, own)));
     byName = new Datasets(pagers, singles, groups);
+    health = new Health(databases, singles, groups);
     snapshots = new HeldSnapshots(keys, clock, limits.snapshotTtl());
     admission = new AdmissionControl(limits.rateLimit(), limits.poolSize());
     audit = new Audit(auditLog, clock, admission);
@@ -107,18 +110,29 @@ public final class Endpoint implements AutoCloseable {
 
   /** Fails now, rather than at the first call, if a dataset or the keys cannot be read. */
   public void prepare() {
-    singles.forEach(SingleDatasets::prepare);
+    for (SingleDatasets ofOneDatabase : singles) {
+      ofOneDatabase.faults().values().stream()
+          .findFirst()
+          .ifPresent(
+              fault -> {
+                throw fault;
+              });
+    }
     groups.forEach(ServedGroup::memberNames);
     keys.signer();
   }
 
-  /**
-   * Throws if a database cannot be reached, or a dataset no longer fits its table. It waits for no
-   * connection that calls hold.
-   */
-  void checkHealth() {
-    singles.forEach(SingleDatasets::checkFit);
-    groups.forEach(ServedGroup::checkFit);
+  public Health health() {
+    return health;
+  }
+
+  /** Has the calls that wait for something answer now, and later ones at once. */
+  void beginToStop() {
+    stopping = true;
+  }
+
+  public boolean isStopping() {
+    return stopping;
   }
 
   public KeyRing keys() {

@@ -9,6 +9,7 @@ import io.pagekeel.internal.endpoint.mcp.McpServlet;
 import io.pagekeel.internal.endpoint.tools.Tools;
 import jakarta.servlet.http.HttpServlet;
 import java.net.URI;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,9 @@ import java.util.Set;
 /** Serves an endpoint over HTTP, with its public keys and its health, until it is closed. */
 public final class EndpointServer implements AutoCloseable {
   private static final String PATH = "/mcp";
+  private static final Map<String, String> OK = Map.of("status", "ok");
 
+  private final Endpoint endpoint;
   private final WebServer server;
 
   /** What is served beside the datasets' tools. */
@@ -39,6 +42,7 @@ public final class EndpointServer implements AutoCloseable {
       ListenerSettings site,
       Authenticator authenticator,
       List<Addition> additions) {
+    this.endpoint = endpoint;
     RequestFilter gate = new RequestFilter(site, authenticator, endpoint.audit()::refused);
     Map<String, HttpServlet> routes = new HashMap<>();
     Map<String, Set<String>> scopes = new HashMap<>();
@@ -54,6 +58,7 @@ public final class EndpointServer implements AutoCloseable {
     routes.putAll(gate.metadata(scopes));
     routes.put(
         "/.well-known/jwks.json", new DocumentServlet(request -> endpoint.keys().publicKeys()));
+    routes.put("/livez", new DocumentServlet(request -> OK));
     routes.put("/healthz", new DocumentServlet(request -> health(endpoint)));
     server = new WebServer(site, routes);
   }
@@ -64,8 +69,17 @@ public final class EndpointServer implements AutoCloseable {
   }
 
   private static Object health(Endpoint endpoint) {
-    endpoint.checkHealth();
-    return Map.of("status", "ok");
+    endpoint.health().requireSomeDatabase();
+    return OK;
+  }
+
+  /**
+   * Refuses further requests, and returns whether those under way were answered within {@code
+   * limit}.
+   */
+  public boolean drain(Duration limit) {
+    endpoint.beginToStop();
+    return server.drain(limit);
   }
 
   @Override

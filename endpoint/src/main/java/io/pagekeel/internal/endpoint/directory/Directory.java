@@ -2,6 +2,8 @@ package io.pagekeel.internal.endpoint.directory;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
+import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.endpoint.dataset.Dataset;
 import io.pagekeel.internal.endpoint.dataset.DatasetSpec;
@@ -33,12 +35,8 @@ public final class Directory {
   /** A dataset to look up. That of a group's table depends on the table. */
   public record Wanted(String table, Function<Relation, DatasetSpec> spec) {}
 
-  /**
-   * What was found.
-   *
-   * @param whole false if a dataset was left out, because it does not fit its table
-   */
-  public record Contents(List<Dataset> datasets, List<Reference> references, boolean whole) {}
+  /** What was found. A dataset that does not fit its table is left out. */
+  public record Contents(List<Dataset> datasets, List<Reference> references) {}
 
   public Directory(Database database, Supplier<List<Wanted>> wanted) {
     this.database = database;
@@ -59,7 +57,7 @@ public final class Directory {
 
   private void refresh() {
     try {
-      contents = read(wanted.get());
+      contents = readWhatCanBe(wanted.get());
     } catch (PagekeelException e) {
       contents = null;
       failure = e;
@@ -77,10 +75,7 @@ public final class Directory {
               all.stream()
                   .flatMap(one -> resolve(one, relations.get(one.table())).stream())
                   .toList();
-          return new Contents(
-              datasets,
-              Reference.from(tx.connection(), relations.values()),
-              datasets.size() == all.size());
+          return new Contents(datasets, Reference.from(tx.connection(), relations.values()));
         });
   }
 
@@ -90,6 +85,43 @@ public final class Directory {
           .map(found -> Dataset.resolve(one.spec().apply(found), found));
     } catch (PagekeelException doesNotFit) {
       return Optional.empty();
+    }
+  }
+
+  /**
+   * Leaves out a table whose name PostgreSQL refuses to look up, as it does in a schema that the
+   * role may not use.
+   */
+  private Contents readWhatCanBe(List<Wanted> all) {
+    try {
+      return read(all);
+    } catch (PagekeelException e) {
+      rethrowIfTransient(e);
+      // This throws if the database refuses every query.
+      read(List.of());
+      return read(withoutRefused(all));
+    }
+  }
+
+  /** PostgreSQL's error does not say which name it has refused, so the list is halved. */
+  private List<Wanted> withoutRefused(List<Wanted> some) {
+    try {
+      read(some);
+      return some;
+    } catch (PagekeelException e) {
+      rethrowIfTransient(e);
+    }
+    if (some.size() <= 1) {
+      return List.of();
+    }
+    return Lists.partition(some, (some.size() + 1) / 2).stream()
+        .flatMap(half -> withoutRefused(half).stream())
+        .toList();
+  }
+
+  private static void rethrowIfTransient(PagekeelException failure) {
+    if (failure.code().severity() == ErrorCode.Severity.TRANSIENT) {
+      throw failure;
     }
   }
 }

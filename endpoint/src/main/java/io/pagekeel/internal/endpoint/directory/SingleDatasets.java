@@ -2,22 +2,25 @@ package io.pagekeel.internal.endpoint.directory;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.endpoint.dataset.Dataset;
 import io.pagekeel.internal.endpoint.dataset.ServedDataset;
 import io.pagekeel.internal.endpoint.identity.Identity;
 import io.pagekeel.internal.postgres.database.Database;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** The datasets of one database that belong to no group. */
 public final class SingleDatasets {
   private final List<ServedDataset> datasets;
+
   private final Directory directory;
 
   public SingleDatasets(Database database, List<ServedDataset> datasets) {
+
     this.datasets = datasets;
     List<Directory.Wanted> wanted =
         datasets.stream()
@@ -52,33 +55,30 @@ public final class SingleDatasets {
         .findAny();
   }
 
-  /** Throws the reason if one of them does not fit its table. */
-  public void checkFit() {
-    Directory.Contents contents = directory.contents();
-    if (contents.whole()) {
-      return;
-    }
+  /**
+   * Why each dataset that cannot be served cannot, by its name. It throws if the database fails.
+   */
+  public Map<String, PagekeelException> faults() {
     Set<String> fitting =
-        contents.datasets().stream().map(dataset -> dataset.spec().name()).collect(toSet());
-    datasets.stream()
-        .filter(dataset -> !fitting.contains(dataset.spec().name()))
-        .forEach(ServedDataset::refresh);
+        directory.contents().datasets().stream()
+            .map(dataset -> dataset.spec().name())
+            .collect(toSet());
+    Map<String, PagekeelException> faults = new LinkedHashMap<>();
+    for (ServedDataset dataset : datasets) {
+      // Only PostgreSQL can tell whether a condition still fits.
+      if (fitting.contains(dataset.spec().name()) && dataset.spec().subset().where() == null) {
+        continue;
+      }
+      try {
+        dataset.refresh();
+      } catch (PagekeelException e) {
+        faults.put(dataset.spec().name(), e);
+      }
+    }
+    return faults;
   }
 
-  /** Like {@link #checkFit}, and has PostgreSQL read each {@code where} too. */
-  public void prepare() {
-    try {
-      checkFit();
-    } catch (PagekeelException e) {
-      if (e.code() == ErrorCode.INVALID_CONFIGURATION) {
-        // The joint query does not say which dataset has a malformed table name, so each is read
-        // alone.
-        datasets.forEach(ServedDataset::refresh);
-      }
-      throw e;
-    }
-    datasets.stream()
-        .filter(dataset -> dataset.spec().subset().where() != null)
-        .forEach(ServedDataset::refresh);
+  public List<String> names() {
+    return datasets.stream().map(dataset -> dataset.spec().name()).toList();
   }
 }

@@ -8,6 +8,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.eclipse.jetty.ee11.servlet.ServletContextHandler;
@@ -19,6 +20,7 @@ import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.CrossOriginHandler;
+import org.eclipse.jetty.server.handler.GracefulHandler;
 import org.eclipse.jetty.util.component.LifeCycle;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
@@ -28,6 +30,7 @@ public final class WebServer implements AutoCloseable {
   private static final Duration GRACE_FOR_PEERS = Duration.ofSeconds(30);
 
   private final Server server;
+  private final GracefulHandler requests = new GracefulHandler();
   private final URI address;
 
   public WebServer(ListenerSettings site, Map<String, HttpServlet> routes) {
@@ -60,7 +63,8 @@ public final class WebServer implements AutoCloseable {
     ServletContextHandler context = new ServletContextHandler();
     routes.forEach((path, servlet) -> context.addServlet(new ServletHolder(servlet), path));
     Handler handler = site.origins().isEmpty() ? context : forBrowsers(site.origins(), context);
-    server.setHandler(new SlowPeers(new UnreadBodies(handler), grace));
+    requests.setHandler(new SlowPeers(new UnreadBodies(handler), grace));
+    server.setHandler(requests);
     // Jetty's own error page would show an exception's text.
     server.setErrorHandler(
         (request, response, callback) -> {
@@ -107,6 +111,18 @@ public final class WebServer implements AutoCloseable {
 
   public URI address() {
     return address;
+  }
+
+  /**
+   * Answers further requests with 503, and returns whether those under way ended within {@code
+   * limit}.
+   */
+  public boolean drain(Duration limit) {
+    return requests
+        .shutdown()
+        .thenApply(ended -> true)
+        .completeOnTimeout(false, limit.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
   }
 
   @Override

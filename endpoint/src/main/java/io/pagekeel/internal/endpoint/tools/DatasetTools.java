@@ -113,6 +113,8 @@ public final class DatasetTools implements Tools {
   private ToolResult callCompact(ToolDefinition tool, Call call) {
     Arguments arguments = new Arguments(call.arguments(), Schemas.argumentNames(tool));
     if (tool.equals(CompactSchemas.DESCRIBE)) {
+      Optional.ofNullable(arguments.text("dataset"))
+          .ifPresent(name -> datasets.refuseIfBroken(call.caller(), name));
       return new DescribeDatasetsCall(datasets.readableBy(call.caller()), call)
           .answer(arguments, keys);
     }

@@ -5,6 +5,7 @@ import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.Suggestions;
 import io.pagekeel.internal.endpoint.dataset.Dataset;
+import io.pagekeel.internal.endpoint.dataset.ServedDataset;
 import io.pagekeel.internal.endpoint.directory.DatasetEntry;
 import io.pagekeel.internal.endpoint.directory.SingleDatasets;
 import io.pagekeel.internal.endpoint.group.ServedGroup;
@@ -14,17 +15,42 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Finds datasets by name. To a client that may not read it, a dataset does not exist. */
 public record Datasets(
     Map<String, Pager> pagers, List<SingleDatasets> singles, List<ServedGroup> groups) {
-  /** A dataset is left out while it does not fit its table. */
+
+  /**
+   * A dataset is left out while it does not fit its table, or its database fails. If that leaves
+   * none, the database's failure is thrown.
+   */
   List<DatasetEntry> readableBy(Identity caller) {
+    List<Supplier<List<DatasetEntry>>> parts = new ArrayList<>();
+    singles.forEach(ofOneDatabase -> parts.add(() -> ofOneDatabase.readableBy(caller)));
+    groups(caller).forEach(group -> parts.add(group::entries));
     List<DatasetEntry> readable = new ArrayList<>();
-    singles.forEach(ofOneDatabase -> readable.addAll(ofOneDatabase.readableBy(caller)));
-    groups(caller).forEach(group -> readable.addAll(group.entries()));
+    PagekeelException failure = null;
+    for (Supplier<List<DatasetEntry>> part : parts) {
+      try {
+        readable.addAll(part.get());
+      } catch (PagekeelException e) {
+        failure = e;
+      }
+    }
+    if (readable.isEmpty() && failure != null) {
+      throw failure;
+    }
     return readable;
+  }
+
+  /** Throws the reason if the caller may read a dataset of that name, and it cannot be served. */
+  void refuseIfBroken(Identity caller, String name) {
+    readablePagers(caller)
+        .map(Pager::dataset)
+        .filter(dataset -> dataset.spec().name().equals(name))
+        .forEach(ServedDataset::current);
   }
 
   /**

@@ -68,11 +68,11 @@ class DescriptionsTest extends EndpointScenario {
   }
 
   @Test
-  void aDatasetThatLostItsTableLeavesTheOthersListedAndFailsTheHealth() {
+  void aDatasetThatLostItsTableLeavesTheOthersListedAndTheEndpointHealthy() {
     Caller agent = serve(DatasetTools.ToolSet.EACH, table("people").named("people"), table("gone"));
 
     assertThat(agent.rpc("tools/list", Map.of()).path("tools")).hasSize(1);
-    assertThat(Caller.get(endpoint.url.resolve("/healthz")).statusCode()).isEqualTo(503);
+    assertThat(Caller.get(endpoint.url.resolve("/healthz")).statusCode()).isEqualTo(200);
   }
 
   @Test
@@ -165,5 +165,24 @@ class DescriptionsTest extends EndpointScenario {
 
     assertThat(top.at("/content/1/text").asText()).isEqualTo("{\"owner\":1,\"count\":2}\n");
     assertThat(top.at("/content/0/text").asText()).contains("only the first 1 of 2 groups");
+  }
+
+  @Test
+  void aNameThatPostgresRefusesToLookUpFailsAlone() {
+    Caller agent =
+        serve(
+            DatasetTools.ToolSet.COMPACT,
+            table("a.b.c.d").named("malformed"),
+            table("people").named("people"),
+            table("other.public.items").named("foreign"),
+            table("items"));
+
+    JsonNode described = agent.call("describe_datasets", Map.of());
+    assertThat(described.at("/structuredContent/total").asInt())
+        .as(described.toString())
+        .isEqualTo(2);
+    assertThat(
+            agent.error("describe_datasets", Map.of("dataset", "malformed")).path("code").asText())
+        .isEqualTo("invalid_configuration");
   }
 }

@@ -5,8 +5,6 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Sets;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
-import io.pagekeel.internal.endpoint.Endpoint;
-import io.pagekeel.internal.endpoint.EndpointServer;
 import io.pagekeel.internal.starter.cluster.Cluster;
 import io.pagekeel.internal.starter.cluster.Schedules;
 import io.pagekeel.internal.starter.cluster.WorkerService;
@@ -34,7 +32,7 @@ final class DevServices {
   private final WorkerLog log;
   private final WorkerService worker;
   private Config config;
-  private Optional<Served> served;
+  private Optional<HttpEndpoint> served;
 
   /** The {@link #fileVersions} at the last reload, and at the last poll. */
   private String read;
@@ -43,13 +41,6 @@ final class DevServices {
 
   /** Whether applying the schedules must be retried, because the server did not answer. */
   private boolean schedulesAreDue;
-
-  private record Served(Endpoint endpoint, EndpointServer server) {
-    void close() {
-      server.close();
-      endpoint.close();
-    }
-  }
 
   /** Takes the {@link #fileVersions} from before {@code config} was read. */
   DevServices(
@@ -83,7 +74,7 @@ final class DevServices {
 
   Map<String, String> addresses() {
     Map<String, String> addresses = new LinkedHashMap<>();
-    served.ifPresent(running -> addresses.put("mcp", running.server().url().toString()));
+    served.ifPresent(running -> addresses.put("mcp", running.url().toString()));
     addresses.put("metrics", worker.metricsUrl().toString());
     return addresses;
   }
@@ -115,18 +106,18 @@ final class DevServices {
 
   private void reload(Config next) {
     next.jobs().names().forEach(job -> next.jobs().schedule(job).ifPresent(JobSchedule::times));
-    Optional<Endpoint> endpoint = endpoint(next);
+    Optional<HttpEndpoint> endpoint = endpoint(next);
     try {
-      endpoint.ifPresent(Endpoint::prepare);
+      endpoint.ifPresent(HttpEndpoint::requireEveryDataset);
       worker.reload(next);
     } catch (RuntimeException e) {
-      endpoint.ifPresent(Endpoint::close);
+      endpoint.ifPresent(HttpEndpoint::close);
       throw e;
     }
     try {
       replaceEndpoint(endpoint, next);
     } catch (RuntimeException e) {
-      endpoint.ifPresent(Endpoint::close);
+      endpoint.ifPresent(HttpEndpoint::close);
       worker.reload(config);
       replaceEndpoint(endpoint(config), config);
       throw e;
@@ -155,21 +146,22 @@ final class DevServices {
   }
 
   /** The old one goes first, because the new one may need its port. */
-  private void replaceEndpoint(Optional<Endpoint> endpoint, Config of) {
-    served.ifPresent(Served::close);
+  private void replaceEndpoint(Optional<HttpEndpoint> endpoint, Config of) {
+    served.ifPresent(HttpEndpoint::close);
     served = Optional.empty();
     served = endpoint.map(next -> serve(next, of));
   }
 
-  private static Optional<Endpoint> endpoint(Config config) {
+  private static Optional<HttpEndpoint> endpoint(Config config) {
     EndpointConfig wanted = config.endpoint();
     return wanted.clients().anyoneCanCall() && wanted.servesAnything()
-        ? Optional.of(ServeCommand.endpoint(config))
+        ? Optional.of(new HttpEndpoint(config))
         : Optional.empty();
   }
 
-  private Served serve(Endpoint endpoint, Config of) {
-    return new Served(endpoint, ServeCommand.listen(endpoint, of, () -> new Cluster(temporal, of)));
+  private HttpEndpoint serve(HttpEndpoint endpoint, Config of) {
+    endpoint.listen(() -> new Cluster(temporal, of));
+    return endpoint;
   }
 
   private void applySchedules() {

@@ -2,11 +2,9 @@ package io.pagekeel.internal.starter.cli;
 
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;
+import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.endpoint.Endpoint;
-import io.pagekeel.internal.endpoint.EndpointServer;
 import io.pagekeel.internal.endpoint.EndpointSettings;
-import io.pagekeel.internal.endpoint.http.ListenerSettings;
-import io.pagekeel.internal.endpoint.identity.Authenticator;
 import io.pagekeel.internal.endpoint.identity.Identity;
 import io.pagekeel.internal.endpoint.mcp.StdioServer;
 import io.pagekeel.internal.endpoint.tools.Tools;
@@ -16,12 +14,15 @@ import io.pagekeel.internal.starter.config.endpoint.EndpointConfig;
 import io.pagekeel.internal.starter.jobtools.JobService;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.net.URI;
 import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -31,6 +32,12 @@ import picocli.CommandLine.Option;
     description = "Serve the configured datasets over MCP, read-only.",
     footer = "%nExample:%n  pagekeel serve --stdio --client agent")
 final class ServeCommand implements Callable<Integer> {
+  /** Below the 30 seconds that Kubernetes allows by default. */
+  private static final Duration DRAIN = Duration.ofSeconds(20);
+
+  /** A locked table or a silent database must not keep the other datasets from being served. */
+  private static final Duration TIME_TO_CHECK = Duration.ofSeconds(10);
+
   @Option(
       names = "--stdio",
       description = "Speak on standard input and output, to a desktop agent. Needs --client.")
@@ -61,50 +68,75 @@ final class ServeCommand implements Callable<Integer> {
           "--jobs is for --stdio", "Over HTTP, set endpoint.job_tools to true.");
     }
     Config config = options.config();
-    EndpointConfig served = config.endpoint();
-    try (Endpoint endpoint =
-        jobs ? endpoint(served, served.settings(served.datasetNames())) : endpoint(config)) {
-      if (client != null) {
-        Identity caller = config.endpoint().clients().named(client);
-        endpoint.prepare();
-        Tools tools =
-            jobs
-                ? JobService.overStdio(config, endpoint, () -> Cluster.of(config))
-                : endpoint.tools();
-        new StdioServer(tools, caller).serve(System.in, new BufferedOutputStream(Terminal.OUT));
-      } else {
-        URI url = listen(endpoint, config, () -> Cluster.of(config)).url();
-        Terminal.OUT.println(
-            options.json ? Json.write(Map.of("url", url.toString())) : "Serving MCP at " + url);
-        Thread.currentThread().join();
-      }
+    if (client == null) {
+      serveHttp(config);
+    } else {
+      serveStdio(config, client);
     }
     return 0;
   }
 
-  static Endpoint endpoint(Config config) {
-    return endpoint(config.endpoint(), config.endpoint().settings());
-  }
-
-  private static Endpoint endpoint(EndpointConfig config, EndpointSettings settings) {
-    return new Endpoint(settings, Clock.systemUTC(), AuditLog.to(config.auditLog()));
-  }
-
-  static EndpointServer listen(Endpoint endpoint, Config config, Supplier<Cluster> cluster) {
-    Authenticator clients = config.endpoint().clients().authenticator();
-    ListenerSettings listener = config.endpoint().listener();
-    endpoint.prepare();
-    if (listener.tls() == null && listener.publicUrl() == null && !listener.listen().isLoopback()) {
-      Terminal.ERR.println(
-          "note: tokens and rows will cross the network unencrypted. Set endpoint.tls, or"
-              + " endpoint.public_url behind a proxy that has TLS.");
+  private void serveStdio(Config config, String client) throws IOException {
+    EndpointConfig served = config.endpoint();
+    EndpointSettings settings = jobs ? served.settings(served.datasetNames()) : served.settings();
+    try (Endpoint endpoint =
+        new Endpoint(settings, Clock.systemUTC(), AuditLog.to(served.auditLog()))) {
+      Identity caller = served.clients().named(client);
+      prepare(endpoint);
+      Tools tools =
+          jobs
+              ? JobService.overStdio(config, endpoint, () -> Cluster.of(config))
+              : endpoint.tools();
+      new StdioServer(tools, caller).serve(System.in, new BufferedOutputStream(Terminal.OUT));
     }
-    return new EndpointServer(
-        endpoint,
-        listener,
-        clients,
-        config.endpoint().servesJobTools()
-            ? List.of(JobService.overHttp(config, endpoint, cluster))
-            : List.of());
+  }
+
+  private void serveHttp(Config config) throws InterruptedException {
+    try (HttpEndpoint served = new HttpEndpoint(config)) {
+      served.listen(() -> Cluster.of(config));
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(served)));
+      Map<String, String> addresses = new LinkedHashMap<>(Map.of("url", served.url().toString()));
+      served.metricsUrl().ifPresent(url -> addresses.put("metrics", url.toString()));
+      Terminal.OUT.println(
+          options.json
+              ? Json.write(addresses)
+              : "Serving MCP at "
+                  + served.url()
+                  + served.metricsUrl().map(url -> "\nMetrics: " + url).orElse(""));
+      Thread.currentThread().join();
+    }
+  }
+
+  private static void stop(HttpEndpoint served) {
+    if (!served.drain(DRAIN)) {
+      Terminal.ERR.println("Stopped before every request was answered.");
+    }
+    Runtime.getRuntime().halt(0);
+  }
+
+  /** Fails if the keys cannot be read. A dataset that cannot be served only causes a warning. */
+  static void prepare(Endpoint endpoint) {
+    endpoint.keys().signer();
+    List<CompletableFuture<Void>> checks = new ArrayList<>();
+    endpoint
+        .health()
+        .faults()
+        .forEach(
+            (name, answer) ->
+                checks.add(
+                    answer.thenAccept(fault -> fault.ifPresent(reason -> warn(name, reason)))));
+    CompletableFuture.allOf(checks.toArray(CompletableFuture[]::new))
+        .completeOnTimeout(null, TIME_TO_CHECK.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
+  }
+
+  private static void warn(String dataset, PagekeelException reason) {
+    Terminal.ERR.println(
+        "warning: dataset "
+            + Json.write(dataset)
+            + " cannot be served for now: "
+            + reason.getMessage()
+            + ". "
+            + reason.nextStep());
   }
 }

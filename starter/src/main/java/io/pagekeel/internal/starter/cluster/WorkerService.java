@@ -11,9 +11,6 @@ import io.pagekeel.internal.endpoint.http.WebServer;
 import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.starter.run.TemporalConnection;
 import jakarta.servlet.http.HttpServlet;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
-import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
@@ -54,7 +51,7 @@ public final class WorkerService {
             "/healthz",
             new DocumentServlet(request -> health(temporal)),
             "/metrics",
-            new MetricsServlet(metrics));
+            new MetricsServlet(metrics, () -> {}));
     server =
         listen
             .map(chosen -> new WebServer(ListenerSettings.plain(chosen), routes))
@@ -109,21 +106,5 @@ public final class WorkerService {
     draining = true;
 
     return worker.drain(limit);
-  }
-
-  private static final class MetricsServlet extends HttpServlet {
-    private static final long serialVersionUID = 1;
-    private final transient PrometheusMeterRegistry metrics;
-
-    MetricsServlet(PrometheusMeterRegistry metrics) {
-      this.metrics = metrics;
-    }
-
-    @Override
-    protected void doGet(HttpServletRequest request, HttpServletResponse response)
-        throws IOException {
-      response.setContentType("text/plain; version=0.0.4; charset=utf-8");
-      metrics.scrape(response.getOutputStream());
-    }
   }
 }

@@ -34,7 +34,8 @@ public final class ConfigKeys {
               "pool_size",
               "job_tools",
               "max_open_runs",
-              "link_ttl")
+              "link_ttl",
+              "metrics_listen")
           .with("tools", ValueShape.choice(DatasetTools.ToolSet.class))
           .with("tls", Section.of("certificate", "key"))
           .with(

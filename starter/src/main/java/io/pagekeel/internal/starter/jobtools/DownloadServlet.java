@@ -6,6 +6,7 @@ import io.pagekeel.internal.activities.engine.location.Location;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.ErrorReply;
 import io.pagekeel.internal.endpoint.http.DocumentServlet;
+import io.pagekeel.internal.endpoint.http.FileReply;
 import io.pagekeel.internal.endpoint.http.RequestFilter;
 import io.pagekeel.internal.endpoint.tools.Audit;
 import io.pagekeel.internal.starter.wiring.RowOwner;
@@ -16,7 +17,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Serves the file that a link is for. The link is the permission, unless the request shows another
@@ -50,11 +50,7 @@ final class DownloadServlet extends HttpServlet {
       return;
     }
     FileLinks.Link link = opened.get();
-    filter.inTurn(
-        link.owner(),
-        request,
-        response,
-        () -> send(link, request.getHeader("traceparent"), response));
+    filter.inTurn(link.owner(), request, response, () -> send(link, request, response));
   }
 
   private boolean showsAnotherTenant(HttpServletRequest request, FileLinks.Link link) {
@@ -65,8 +61,9 @@ final class DownloadServlet extends HttpServlet {
         .isPresent();
   }
 
-  private void send(FileLinks.Link link, @Nullable String traceparent, HttpServletResponse response)
+  private void send(FileLinks.Link link, HttpServletRequest request, HttpServletResponse response)
       throws IOException {
+    String traceparent = request.getHeader("traceparent");
     Location file = link.location();
     Optional<Blob> found =
         links.hasExpired(link) ? Optional.empty() : file.folder().store().get(file.name());
@@ -85,8 +82,7 @@ final class DownloadServlet extends HttpServlet {
       response.setContentType("application/octet-stream");
       response.setHeader("Content-Disposition", "attachment");
       response.setHeader("Cache-Control", "no-store");
-      response.setContentLengthLong(blob.size());
-      blob.read(0).transferTo(response.getOutputStream());
+      FileReply.send(blob, link.edition(), request, response);
     }
   }
 

@@ -213,12 +213,15 @@ final class JobPermissions {
         && !dataset.relation().view();
   }
 
-  /** The JSON Schema of the job's arguments. Those of another endpoint's dataset have no types. */
+  /**
+   * The JSON Schema of the job's arguments. Those of a broken dataset, or of another endpoint's,
+   * have no types.
+   */
   Map<String, Object> argumentsSchema(String job, Identity caller) {
     JobOffer offer = offer(job);
     Map<String, Object> filters =
         Optional.ofNullable(offer.dataset())
-            .flatMap(name -> datasets.single(caller, name))
+            .flatMap(name -> ifServed(caller, name))
             .map(FilterSchemas::of)
             .orElse(Map.of());
     Map<String, Object> properties = new LinkedHashMap<>();
@@ -226,5 +229,13 @@ final class JobPermissions {
     Map<String, Object> usual = isOfApi ? Map.of("type", "string") : Map.of();
     offer.parameters().forEach(name -> properties.put(name, filters.getOrDefault(name, usual)));
     return Schemas.input(properties, offer.parameters());
+  }
+
+  private Optional<Dataset> ifServed(Identity caller, String name) {
+    try {
+      return datasets.single(caller, name);
+    } catch (PagekeelException databaseFails) {
+      return Optional.empty();
+    }
   }
 }

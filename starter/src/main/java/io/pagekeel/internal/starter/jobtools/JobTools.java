@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -55,11 +56,13 @@ public final class JobTools implements Tools {
   private final JobStarts starts;
   private final Outputs outputs;
   private final Repairs repairs;
+  private final BooleanSupplier isStopping;
   private final RepairTool repairTool;
 
   /** Connects to Temporal on first use, so that datasets are served while that is down. */
   JobTools(Config config, Endpoint endpoint, Supplier<Cluster> connector, FileLinks links) {
     jobs = config.jobs();
+    isStopping = endpoint::isStopping;
     cluster = Suppliers.memoize(connector::get)::get;
     resources = Resources.beside(endpoint);
     permissions = new JobPermissions(config, endpoint.byName(), resources);
@@ -121,7 +124,8 @@ public final class JobTools implements Tools {
     RunWait wait =
         new RunWait(
             Duration.ofSeconds(arguments.fromZeroTo(JobSchemas.MAX_WAIT_SECONDS, "wait_seconds")),
-            call.progress());
+            call.progress(),
+            isStopping);
     JobId run = identify(call, arguments);
     return ToolResult.of(
         switch (tool.name()) {

@@ -17,8 +17,8 @@ import org.slf4j.LoggerFactory;
  * <p>Its progress is the seconds that it has waited. MCP wants a number that always increases, and
  * a run's rows stand still, begin again, or are not the caller's to see.
  */
-record RunWait(Duration time, ProgressListener progress) {
-  static final RunWait NONE = new RunWait(Duration.ZERO, ProgressListener.UNWANTED);
+record RunWait(Duration time, ProgressListener progress, BooleanSupplier isStopping) {
+  static final RunWait NONE = new RunWait(Duration.ZERO, ProgressListener.UNWANTED, () -> false);
 
   private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
 
@@ -27,11 +27,11 @@ record RunWait(Duration time, ProgressListener progress) {
   }
 
   RunWait atLeast(Duration least) {
-    return new RunWait(Comparators.max(time, least), progress);
+    return new RunWait(Comparators.max(time, least), progress, isStopping);
   }
 
   /**
-   * Returns when the run has ended, the time is up or the caller has gone.
+   * Returns when the run has ended, the time is up, the caller has gone or the endpoint stops.
    *
    * @param callerStatus what {@code job_status} would answer, which is all that a notification may
    *     tell
@@ -41,6 +41,7 @@ record RunWait(Duration time, ProgressListener progress) {
     long reported = 0;
     while (waited.elapsed().compareTo(time) < 0
         && !Thread.currentThread().isInterrupted()
+        && !isStopping.getAsBoolean()
         && isRunning.getAsBoolean()) {
       long seconds = waited.elapsed().toSeconds();
       if (progress.isWanted() && seconds > reported) {

@@ -61,6 +61,7 @@ public final class ConfigCheck {
     if (clients.anyoneCanCall()) {
       clients.authenticator();
     }
+    config.metricsListen();
     Optional.ofNullable(config.listener().tls()).ifPresent(Tls::load);
     try (Endpoint endpoint = new Endpoint(config.settings(), Clock.systemUTC(), entry -> {})) {
       if (endpoint.keys().exists()) {

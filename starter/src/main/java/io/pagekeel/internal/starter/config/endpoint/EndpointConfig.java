@@ -68,6 +68,11 @@ public final class EndpointConfig {
         clients.issuerId());
   }
 
+  public Optional<ListenerSettings.Listen> metricsListen() {
+    Setting address = endpoint.get("metrics_listen");
+    return address.isSet() ? Optional.of(address.as(Parsers::listen)) : Optional.empty();
+  }
+
   /** Empty for standard error. */
   public Optional<Path> auditLog() {
     Setting file = endpoint.get("audit_log");
