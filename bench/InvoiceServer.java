@@ -11,7 +11,9 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.stream.IntStream;
 
-/** An API that lists N invoices, so many to a page, and gives each at {@code /invoices/in_NUMBER}. */
+/**
+ * An API that lists N invoices, so many to a page, and gives each at {@code /invoices/in_NUMBER}.
+ */
 public final class InvoiceServer {
   private static final String ONE = "/invoices/in_";
   private static final Instant FIRST_CREATED = Instant.parse("2026-01-01T00:00:00Z");

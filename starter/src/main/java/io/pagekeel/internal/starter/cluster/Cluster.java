@@ -79,13 +79,14 @@ public final class Cluster implements AutoCloseable {
   }
 
   /**
-   * Holds the job's run, and every later one. Returns false for a job that is neither running nor
-   * scheduled.
+   * Holds the job's run, and every later one. Returns false for a job that is not running, and has
+   * no schedule and no {@code after}.
    */
   public boolean pause(JobId job) {
     JobHandle handle = handle(job);
-    boolean isScheduled = jobs.schedule(job.name()).isPresent();
-    if (!isScheduled && !handle.isRunning()) {
+    boolean startsByItself =
+        jobs.schedule(job.name()).isPresent() || jobs.followsAnother(job.name());
+    if (!startsByItself && !handle.isRunning()) {
       return isPaused(job);
     }
     temporal.call(

@@ -126,6 +126,10 @@ public final class JobsConfig {
         .toList();
   }
 
+  public boolean followsAnother(String name) {
+    return entry(name).get("after").isSet();
+  }
+
   /** Whether the job's differences are repaired only once a person has approved that. */
   public boolean repairsOnApproval(JobId run) {
     return names().contains(nameOf(run)) && entry(nameOf(run)).repair() == Repair.APPROVE;

@@ -8,7 +8,9 @@ import io.pagekeel.internal.testing.Caller;
 import io.pagekeel.internal.testing.Exports;
 import io.pagekeel.internal.testing.MockServer;
 import io.pagekeel.internal.testing.Program;
+import io.pagekeel.internal.workflows.JobId;
 import java.net.URI;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -111,5 +113,20 @@ class ApprovalIT extends ClusterScenario {
     assertThat(db.rows("copy")).hasSize(2);
     assertThat(user.pagekeel("history", "job").succeeded().out())
         .contains("agent asked for", "denied");
+  }
+
+  @Test
+  void aFollowerThatIsPausedWhileIdleWaitsForItsResume() throws Exception {
+    use(TemporalServer.shared());
+    workHere();
+    assertThat(cluster().pause(JobId.of("lines"))).isTrue();
+
+    user.pagekeel("run", "job").exited(3);
+    Program.until(() -> cluster().isRunning(JobId.of("lines")));
+    assertThat(user.status("lines").path("state").asText()).isEqualTo("paused");
+    assertThat(user.file("lines.csv")).doesNotExist();
+
+    cluster().resume(JobId.of("lines"), false, false);
+    Program.until(() -> Files.exists(user.file("lines.csv")));
   }
 }
