@@ -1,6 +1,5 @@
 package io.pagekeel.internal.contract;
 
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package io.pagekeel.internal.activities.tables.schema;
 
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.contract.RowChangeCount;
