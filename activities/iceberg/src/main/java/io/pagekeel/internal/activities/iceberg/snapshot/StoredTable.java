@@ -2,7 +2,6 @@ package io.pagekeel.internal.activities.iceberg.snapshot;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.io.CountingInputStream;
 import io.pagekeel.internal.activities.engine.location.Location;
@@ -51,7 +50,9 @@ public record StoredTable(List<Location> versions) {
   }
 
   public ExportVerifier.Verified verify(SignatureVerifier trust) {
-    return Iterables.getLast(versions.stream().map(metadata -> verify(metadata, trust)).toList());
+    List<ExportVerifier.Verified> all =
+        versions.stream().map(metadata -> verify(metadata, trust)).toList();
+    return all.get(all.size() - 1);
   }
 
   private static ExportVerifier.Verified verify(Location metadata, SignatureVerifier trust) {
