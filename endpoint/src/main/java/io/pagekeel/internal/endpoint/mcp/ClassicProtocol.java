@@ -17,6 +17,7 @@ import io.pagekeel.internal.endpoint.tools.RequestContext;
 import io.pagekeel.internal.endpoint.tools.ToolDefinition;
 import io.pagekeel.internal.endpoint.tools.ToolResult;
 import io.pagekeel.internal.endpoint.tools.Tools;
+import io.pagekeel.internal.endpoint.tools.UnknownToolException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -69,6 +70,8 @@ final class ClassicProtocol {
         case McpSchema.METHOD_PING -> new Reply(id, Map.of());
         default -> Messages.error(id, McpSchema.ErrorCodes.METHOD_NOT_FOUND, "Method not found");
       };
+    } catch (UnknownToolException e) {
+      return Messages.error(id, McpSchema.ErrorCodes.INVALID_PARAMS, e.getMessage());
     } catch (PagekeelException e) {
       return Messages.error(id, McpSchema.ErrorCodes.INTERNAL_ERROR, e.getMessage());
     }

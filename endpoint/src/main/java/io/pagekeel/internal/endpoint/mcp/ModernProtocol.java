@@ -24,6 +24,7 @@ import io.pagekeel.internal.endpoint.tools.ProgressListener;
 import io.pagekeel.internal.endpoint.tools.RequestContext;
 import io.pagekeel.internal.endpoint.tools.ToolResult;
 import io.pagekeel.internal.endpoint.tools.Tools;
+import io.pagekeel.internal.endpoint.tools.UnknownToolException;
 import jakarta.servlet.http.HttpServlet;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -131,6 +132,8 @@ final class ModernProtocol {
               McpAsyncResponse.streaming(notifier -> withProgress(exchange, call, notifier)));
         }
         return Mono.just(McpAsyncResponse.result(result(tools.call(Call.of(exchange, call)))));
+      } catch (UnknownToolException e) {
+        return Mono.error(invalidParams(e));
       } catch (PagekeelException e) {
         return Mono.error(internalError(e));
       }
@@ -150,7 +153,12 @@ final class ModernProtocol {
           };
       return Mono.fromCallable(() -> result(tools.call(Call.of(exchange, call, toCaller))))
           .doOnCancel(() -> callerHasGone.set(true))
+          .onErrorMap(UnknownToolException.class, Feature::invalidParams)
           .onErrorMap(PagekeelException.class, Feature::internalError);
+    }
+
+    private static McpException invalidParams(UnknownToolException e) {
+      return new McpException(McpSchema.ErrorCodes.INVALID_PARAMS, e.getMessage());
     }
 
     private static McpException internalError(PagekeelException e) {

@@ -76,6 +76,10 @@ record AgentCall(Call call, Pager pager, Arguments filters, Arguments options) {
         .filters()
         .forEach(
             (name, filter) -> {
+              if (filter.operator() == Operator.IN) {
+                values.computeIfPresent(
+                    name, (unused, value) -> Arguments.decoded(value, JsonNode::isArray));
+              }
               if (filter.required() && !values.containsKey(name)) {
                 throw ErrorCode.INVALID_ARGUMENT.error(
                     "dataset \"" + spec().name() + "\" needs the filter \"" + name + "\"",

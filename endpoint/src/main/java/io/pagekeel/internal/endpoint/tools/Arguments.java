@@ -1,6 +1,7 @@
 package io.pagekeel.internal.endpoint.tools;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.IntNode;
@@ -16,18 +17,22 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A call's arguments, read by name and type. A null is the same as an argument left out. */
+/**
+ * A call's arguments, read by name and type. A null is the same as an argument left out. Some hosts
+ * send a number, an array or an object as its JSON text, which is taken for it.
+ */
 public final class Arguments {
   private final Map<String, JsonNode> values = new LinkedHashMap<>();
   private final JsonNode given;
 
   /** Refuses any argument that is not one of {@code known}. */
   public Arguments(JsonNode given, Collection<String> known) {
-    this.given = given;
-    members(given, "arguments")
+    this.given = decoded(given, JsonNode::isObject);
+    members(this.given, "arguments")
         .forEach(
             (name, value) -> {
               if (!known.contains(name)) {
@@ -55,7 +60,8 @@ public final class Arguments {
   }
 
   public @Nullable Integer positive(String name) {
-    JsonNode value = values.get(name);
+    JsonNode value =
+        values.containsKey(name) ? decoded(values.get(name), JsonNode::isNumber) : null;
     if (value != null
         && !(value.canConvertToInt() && value.asInt() > 0 && value.canConvertToExactIntegral())) {
       throw wrong(name, "a whole number from 1 to " + Integer.MAX_VALUE);
@@ -65,7 +71,7 @@ public final class Arguments {
 
   /** 0 if it is left out. */
   public int fromZeroTo(int max, String name) {
-    JsonNode value = values.getOrDefault(name, IntNode.valueOf(0));
+    JsonNode value = decoded(values.getOrDefault(name, IntNode.valueOf(0)), JsonNode::isNumber);
     if (!value.canConvertToExactIntegral()
         || !value.canConvertToInt()
         || value.asInt() < 0
@@ -77,7 +83,7 @@ public final class Arguments {
 
   @Nullable Key key(String name) {
     JsonNode value = values.get(name);
-    return value == null ? null : asKey(name, value);
+    return value == null ? null : asKey(name, decoded(value, JsonNode::isArray));
   }
 
   private static Key asKey(String name, JsonNode value) {
@@ -89,7 +95,8 @@ public final class Arguments {
   }
 
   List<String> texts(String name) {
-    JsonNode value = values.getOrDefault(name, Json.MAPPER.createArrayNode());
+    JsonNode value =
+        decoded(values.getOrDefault(name, Json.MAPPER.createArrayNode()), JsonNode::isArray);
     if (!value.isArray() || !Json.elements(value).stream().allMatch(JsonNode::isTextual)) {
       throw wrong(name, "an array of strings");
     }
@@ -115,7 +122,27 @@ public final class Arguments {
   }
 
   public Map<String, JsonNode> object(String name) {
-    return members(values.getOrDefault(name, NullNode.instance), name);
+    return members(decoded(values.getOrDefault(name, NullNode.instance), JsonNode::isObject), name);
+  }
+
+  /**
+   * The value that a string spells in JSON, if that is of the wanted kind. Otherwise the value
+   * itself.
+   */
+  public static JsonNode decoded(JsonNode value, Predicate<JsonNode> isWanted) {
+    if (!value.isTextual()) {
+      return value;
+    }
+    try {
+      JsonNode spelled =
+          Json.MAPPER
+              .reader()
+              .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+              .readTree(value.asText());
+      return isWanted.test(spelled) ? spelled : value;
+    } catch (JsonProcessingException e) {
+      return value;
+    }
   }
 
   /** Those arguments that are members of a record. */

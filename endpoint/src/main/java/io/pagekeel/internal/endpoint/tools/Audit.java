@@ -13,6 +13,7 @@ import io.pagekeel.internal.endpoint.identity.Identity;
 import java.time.Clock;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -36,7 +37,7 @@ public final class Audit {
     this.admission = admission;
   }
 
-  /** The same tools, reported. Whatever a call throws becomes a coded error result. */
+  /** The same tools, reported. Whatever a known tool throws becomes a coded error result. */
   public Tools around(Tools tools) {
     return new Tools() {
       @Override
@@ -106,12 +107,17 @@ public final class Audit {
     boolean retry = isRetry(call);
     ToolResult result;
     String outcome = "ok";
+    UnknownToolException unknown = null;
     try {
       if (call.requestKey() != null && call.requestKey().length() > MAX_NAME_LENGTH) {
         throw Arguments.wrong(BulkTools.REQUEST_KEY, "at most " + MAX_NAME_LENGTH + " characters");
       }
       admission.count(call.caller());
       result = tools.call(call);
+    } catch (UnknownToolException e) {
+      unknown = e;
+      result = ToolResult.of(Map.of());
+      outcome = ErrorCode.INVALID_ARGUMENT.wireName();
     } catch (RuntimeException | OutOfMemoryError e) {
       LoggerFactory.getLogger(Audit.class).debug("call failed", e);
       PagekeelException failure = PagekeelException.from(e);
@@ -140,6 +146,9 @@ public final class Audit {
             TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start),
             subject.job,
             subject.arguments));
+    if (unknown != null) {
+      throw unknown;
+    }
     return result;
   }
 

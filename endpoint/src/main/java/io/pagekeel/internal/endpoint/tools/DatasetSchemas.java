@@ -1,5 +1,6 @@
 package io.pagekeel.internal.endpoint.tools;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -33,6 +34,12 @@ record DatasetSchemas(DatasetEntry entry, Identity caller) {
       Schemas.described(
           Schemas.POSITIVE, "Only the first so many groups. Use it with order_by for a top list.");
 
+  /**
+   * Some hosts cut a description at 2 kB, so only so much of it may come before the words on
+   * paging.
+   */
+  private static final int MAX_BYTES_BEFORE_PAGING = 1000;
+
   List<ToolDefinition> tools() {
     return spec().questions().aggregates() ? List.of(list(), aggregate()) : List.of(list());
   }
@@ -62,7 +69,7 @@ record DatasetSchemas(DatasetEntry entry, Identity caller) {
       arguments.put("snapshot", resumeText);
     }
 
-    StringJoiner text = new StringJoiner(" ").add(about());
+    StringJoiner text = opening();
     text.add(
         dataset.columns().stream()
             .map(DatasetSchemas::column)
@@ -77,8 +84,7 @@ record DatasetSchemas(DatasetEntry entry, Identity caller) {
     }
     text.add(promise(spec().paging()));
     span().ifPresent(text::add);
-    return tool(
-        DatasetTools.LIST_PREFIX, text.add(ONE_PAGE), arguments, OutputSchemas.page(dataset));
+    return tool(DatasetTools.LIST_PREFIX, text, arguments, OutputSchemas.page(dataset));
   }
 
   private ToolDefinition aggregate() {
@@ -116,6 +122,12 @@ record DatasetSchemas(DatasetEntry entry, Identity caller) {
         Schemas.input(arguments, FilterSchemas.required(spec(), caller)),
         output,
         ToolDefinition.Effect.READS);
+  }
+
+  private StringJoiner opening() {
+    StringJoiner text = new StringJoiner(" ");
+    boolean isShort = about().getBytes(UTF_8).length <= MAX_BYTES_BEFORE_PAGING;
+    return isShort ? text.add(about()).add(ONE_PAGE) : text.add(ONE_PAGE).add(about());
   }
 
   private String about() {

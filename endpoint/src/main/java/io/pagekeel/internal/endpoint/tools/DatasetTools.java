@@ -1,6 +1,8 @@
 package io.pagekeel.internal.endpoint.tools;
 
 import com.google.common.collect.Sets;
+import io.pagekeel.internal.contract.ErrorCode;
+import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.endpoint.dataset.DatasetSpec;
 import io.pagekeel.internal.endpoint.identity.Identity;
 import io.pagekeel.internal.endpoint.keys.KeyRing;
@@ -99,15 +101,29 @@ public final class DatasetTools implements Tools {
     if (tool.startsWith(AGGREGATE_PREFIX)) {
       return ofOwnTool(call, AGGREGATE_PREFIX, AGGREGATE_ARGUMENT_NAMES).aggregate(keys);
     }
+    if (BulkTool.named(tool).isEmpty()) {
+      throw new UnknownToolException(tool);
+    }
     return new BulkCall(datasets, snapshots, keys, call).answer();
   }
 
   private AgentCall ofOwnTool(Call call, String prefix, Set<String> options) {
-    Pager pager = datasets.pager(call.caller(), call.tool().substring(prefix.length()));
+    Pager pager = pagerOf(call, prefix);
     Set<String> known = new TreeSet<>(pager.dataset().spec().filters().keySet());
     known.addAll(options);
     Arguments arguments = new Arguments(call.arguments(), known);
     return new AgentCall(call, pager, arguments, arguments);
+  }
+
+  private Pager pagerOf(Call call, String prefix) {
+    try {
+      return datasets.pager(call.caller(), call.tool().substring(prefix.length()));
+    } catch (PagekeelException e) {
+      if (e.code() != ErrorCode.INVALID_ARGUMENT) {
+        throw e;
+      }
+      throw new UnknownToolException(call.tool(), e.nextStep());
+    }
   }
 
   private ToolResult callCompact(ToolDefinition tool, Call call) {

@@ -92,8 +92,9 @@ public final class FilterSchemas {
       case INTEGER -> Schemas.INTEGER;
       case FLOAT -> Map.of("type", "number");
       case TIMESTAMPTZ -> Schemas.with(Schemas.STRING, "format", "date-time");
-      case DATE -> Schemas.with(Schemas.STRING, "format", "date");
-      case DECIMAL, TIMESTAMP, INTERVAL, JSON, BYTES, TEXT -> Schemas.STRING;
+
+      // Gemini refuses the format "date".
+      case DATE, DECIMAL, TIMESTAMP, INTERVAL, JSON, BYTES, TEXT -> Schemas.STRING;
     };
   }
 }

@@ -33,7 +33,9 @@ final class OutputSchemas {
         .forEach(name -> fields.put(name, Schemas.orNull(Schemas.STRING)));
     Stream.of("page_size", "formula_cells").forEach(name -> fields.put(name, Schemas.INTEGER));
     Stream.of("after", "last_key", "until")
-        .forEach(name -> fields.put(name, Schemas.orNull(Schemas.KEY)));
+        .forEach(
+            name ->
+                fields.put(name, Schemas.orNull(Schemas.arrayOf(Schemas.orNull(Schemas.STRING)))));
     Stream.of("query_version", "consistency").forEach(name -> fields.put(name, Schemas.STRING));
     fields.put("order", Schemas.STRINGS);
     return withOptionalNotes(fields);

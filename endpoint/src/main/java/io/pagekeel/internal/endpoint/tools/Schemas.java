@@ -16,7 +16,9 @@ public final class Schemas {
   static final Map<String, Object> INTEGER = Map.of("type", "integer");
   static final Map<String, Object> STRINGS = arrayOf(STRING);
   static final Map<String, Object> POSITIVE = with(INTEGER, "minimum", 1);
-  static final Map<String, Object> KEY = arrayOf(orNull(STRING));
+
+  /** A key as an argument. Gemini refuses every tool if an argument's type is a list. */
+  static final Map<String, Object> KEY = arrayOf(with(STRING, "nullable", true));
 
   private Schemas() {}
 

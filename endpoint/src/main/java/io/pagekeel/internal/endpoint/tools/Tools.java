@@ -9,5 +9,6 @@ public interface Tools {
 
   List<ToolDefinition> list(RequestContext exchange);
 
+  /** Throws {@link UnknownToolException} for a name that is no tool. */
   ToolResult call(Call call);
 }

@@ -178,8 +178,8 @@ class JwtTest extends EndpointScenario {
 
     assertThat(namesake.rpc("tools/list", Map.of()).findValuesAsText("name"))
         .containsExactly("list_items");
-    assertThat(namesake.error("list_private", Map.of()).path("message").asText())
-        .contains("no dataset");
+    assertThat(namesake.unknownTool("list_private"))
+        .isEqualTo(namesake.unknownTool("list_privatE").replace("privatE", "private"));
     assertThat(
             endpoint
                 .as("bulk")

@@ -62,7 +62,13 @@ public record SourceFingerprint(
       if (!database.equals(target.database)) {
         return false;
       }
-      return standby ? timeline == target.timeline : startedAt.equals(target.startedAt);
+      if (!standby) {
+        return startedAt.equals(target.startedAt);
+      }
+      // An Aurora reader may not tell its timeline. The cluster's identifier then has to do.
+      boolean knowsCluster = !database.startsWith("/");
+      return timeline == target.timeline
+          || (knowsCluster && (timeline == 0 || target.timeline == 0));
     }
   }
 

@@ -1,8 +1,10 @@
 package io.pagekeel.internal.web;
 
 import com.nimbusds.oauth2.sdk.AccessTokenResponse;
+import com.nimbusds.oauth2.sdk.AuthorizationGrant;
 import com.nimbusds.oauth2.sdk.ClientCredentialsGrant;
 import com.nimbusds.oauth2.sdk.ParseException;
+import com.nimbusds.oauth2.sdk.RefreshTokenGrant;
 import com.nimbusds.oauth2.sdk.Scope;
 import com.nimbusds.oauth2.sdk.TokenRequest;
 import com.nimbusds.oauth2.sdk.auth.ClientAuthentication;
@@ -12,6 +14,8 @@ import com.nimbusds.oauth2.sdk.auth.Secret;
 import com.nimbusds.oauth2.sdk.http.HTTPRequest;
 import com.nimbusds.oauth2.sdk.id.ClientID;
 import com.nimbusds.oauth2.sdk.token.AccessToken;
+import com.nimbusds.oauth2.sdk.token.RefreshToken;
+import com.nimbusds.oauth2.sdk.token.Tokens;
 import com.nimbusds.oauth2.sdk.util.JSONObjectUtils;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
@@ -19,20 +23,18 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Gets access tokens by OAuth's client credentials grant, and keeps the current one in memory
- * alone.
- */
+/** Gets access tokens by OAuth's client credentials grant, or for a refresh token. */
 final class AccessTokens {
   private static final Duration LONGEST_MARGIN = Duration.ofMinutes(1);
 
   private final ClientCredentials credentials;
   private final Function<HTTPRequest, Reply> sender;
-  private @Nullable String token;
-  private Instant renewAt = Instant.MIN;
+  private RefreshTokens.@Nullable Tokens held;
 
   /** Servers must take the secret in a header, and some take it only in the body. */
   private boolean secretInBody;
@@ -43,15 +45,10 @@ final class AccessTokens {
   }
 
   synchronized String current() {
-    if (token == null || Instant.now().isAfter(renewAt)) {
-      Instant askedAt = Instant.now();
-      AccessToken fresh = fetch();
-      Duration lifetime = Duration.ofSeconds(Math.min(fresh.getLifetime(), Integer.MAX_VALUE));
-      Duration margin = Collections.min(List.of(LONGEST_MARGIN, lifetime.dividedBy(2)));
-      renewAt = lifetime.isZero() ? Instant.MAX : askedAt.plus(lifetime).minus(margin);
-      token = fresh.getValue();
+    if (held == null || System.currentTimeMillis() > held.renewAt()) {
+      held = renew(null);
     }
-    return token;
+    return held.access();
   }
 
   /**
@@ -59,20 +56,36 @@ final class AccessTokens {
    * first fetches a new one.
    */
   synchronized String after(String refused) {
-    if (refused.equals(token)) {
-      token = null;
+    if (held == null || refused.equals(held.access())) {
+      held = renew(refused);
     }
     return current();
   }
 
   synchronized List<String> secrets() {
-    return token == null ? List.of(credentials.secret()) : List.of(credentials.secret(), token);
+    RefreshTokens refresh = credentials.refresh();
+    return Stream.of(
+            credentials.secret(),
+            refresh == null ? null : refresh.first(),
+            held == null ? null : held.access(),
+            held == null ? null : held.refresh())
+        .filter(Objects::nonNull)
+        .toList();
   }
 
-  private AccessToken fetch() {
-    Reply reply = ask(secretInBody);
-    if (isRefusal(reply)) {
-      Reply otherWay = ask(!secretInBody);
+  private RefreshTokens.Tokens renew(@Nullable String refused) {
+    RefreshTokens refresh = credentials.refresh();
+    if (refresh == null) {
+      return fetch(new ClientCredentialsGrant());
+    }
+    return refresh.valid(refused, token -> fetch(new RefreshTokenGrant(new RefreshToken(token))));
+  }
+
+  private RefreshTokens.Tokens fetch(AuthorizationGrant grant) {
+    Instant askedAt = Instant.now();
+    Reply reply = ask(grant, secretInBody);
+    if (isRefusal(reply) && credentials.secret() != null) {
+      Reply otherWay = ask(grant, !secretInBody);
       if (!isRefusal(otherWay)) {
         secretInBody = !secretInBody;
         reply = otherWay;
@@ -82,9 +95,8 @@ final class AccessTokens {
       throw failure(reply);
     }
     try {
-      return AccessTokenResponse.parse(JSONObjectUtils.parse(reply.text()))
-          .getTokens()
-          .getAccessToken();
+      return toKeep(
+          AccessTokenResponse.parse(JSONObjectUtils.parse(reply.text())).getTokens(), askedAt);
     } catch (ParseException e) {
       // Its message may quote the reply, so it is not kept as the cause.
       throw ErrorCode.BAD_REPLY.error(
@@ -93,26 +105,44 @@ final class AccessTokens {
     }
   }
 
+  private static RefreshTokens.Tokens toKeep(Tokens given, Instant askedAt) {
+    AccessToken access = given.getAccessToken();
+    Duration lifetime = Duration.ofSeconds(Math.min(access.getLifetime(), Integer.MAX_VALUE));
+    Duration margin = Collections.min(List.of(LONGEST_MARGIN, lifetime.dividedBy(2)));
+    long renewAt =
+        lifetime.isZero() ? Long.MAX_VALUE : askedAt.plus(lifetime).minus(margin).toEpochMilli();
+    RefreshToken refresh = given.getRefreshToken();
+    return new RefreshTokens.Tokens(
+        access.getValue(), refresh == null ? null : refresh.getValue(), renewAt);
+  }
+
   private static boolean isRefusal(Reply reply) {
     return reply.status() == 400 || reply.status() == 401;
   }
 
-  private Reply ask(boolean inBody) {
+  private TokenRequest.Builder request(AuthorizationGrant grant, boolean inBody) {
     ClientID id = new ClientID(credentials.id());
+    if (credentials.secret() == null) {
+      return new TokenRequest.Builder(credentials.tokenUrl(), id, grant);
+    }
     Secret secret = new Secret(credentials.secret());
     ClientAuthentication client =
         inBody ? new ClientSecretPost(id, secret) : new ClientSecretBasic(id, secret);
-    TokenRequest.Builder request =
-        new TokenRequest.Builder(credentials.tokenUrl(), client, new ClientCredentialsGrant())
-            .scope(Scope.parse(credentials.scope()));
+    return new TokenRequest.Builder(credentials.tokenUrl(), client, grant);
+  }
+
+  private Reply ask(AuthorizationGrant grant, boolean inBody) {
+    TokenRequest.Builder request = request(grant, inBody).scope(Scope.parse(credentials.scope()));
     if (credentials.audience() != null) {
       request.customParameter("audience", credentials.audience());
     }
     return sender.apply(request.build().toHTTPRequest());
   }
 
-  private static PagekeelException failure(Reply reply) {
+  private PagekeelException failure(Reply reply) {
     if (isRefusal(reply)) {
+      String grant =
+          credentials.refresh() == null ? "client credentials" : "refresh token or its client";
       String code =
           ExactJson.read(reply.body())
               .map(body -> body.path("error").asText())
@@ -120,10 +150,7 @@ final class AccessTokens {
               .map(text -> " (" + text + ")")
               .orElse("");
       return ErrorCode.UNAUTHORIZED.error(
-          server(reply)
-              + " refused the job's client credentials with HTTP "
-              + reply.status()
-              + code,
+          server(reply) + " refused the job's " + grant + " with HTTP " + reply.status() + code,
           "Correct \"oauth\", then lift the block with \"pagekeel resume JOB\".");
     }
     return reply

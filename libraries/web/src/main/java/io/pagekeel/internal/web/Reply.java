@@ -34,6 +34,9 @@ public record Reply(String from, int status, Map<String, String> headers, byte[]
 
   /** The failure that its status stands for, if that blocks a job or is worth a retry. */
   public Optional<PagekeelException> refusal(String who) {
+    if ((status == 403 || status == 429) && Refusals.namesSecondaryLimit(text())) {
+      return Optional.of(Refusals.secondaryLimit(who, headers));
+    }
     return Refusals.of(who, status, headers);
   }
 }

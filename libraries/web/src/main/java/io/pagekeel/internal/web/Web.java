@@ -68,6 +68,10 @@ public final class Web implements AutoCloseable {
       return new Settings(url, others, timeout, maxBytes, authority, proxies, oauth);
     }
 
+    public Settings withOAuth(@Nullable ClientCredentials credentials) {
+      return new Settings(url, headers, timeout, maxBytes, authority, proxies, credentials);
+    }
+
     /** For a small public document, such as a set of keys. */
     public static Settings forDocument(URI url, @Nullable Path authority, Proxies proxies) {
       return new Settings(url, Map.of(), Duration.ofSeconds(10), 1 << 20, authority, proxies);

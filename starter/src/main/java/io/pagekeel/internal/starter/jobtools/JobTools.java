@@ -1,5 +1,6 @@
 package io.pagekeel.internal.starter.jobtools;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Suppliers;
 import io.pagekeel.internal.activities.engine.location.Location;
@@ -15,6 +16,7 @@ import io.pagekeel.internal.endpoint.tools.Schemas;
 import io.pagekeel.internal.endpoint.tools.ToolDefinition;
 import io.pagekeel.internal.endpoint.tools.ToolResult;
 import io.pagekeel.internal.endpoint.tools.Tools;
+import io.pagekeel.internal.endpoint.tools.UnknownToolException;
 import io.pagekeel.internal.starter.cluster.Cluster;
 import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.starter.config.JobOffer;
@@ -26,6 +28,7 @@ import io.pagekeel.internal.workflows.JobState;
 import io.pagekeel.internal.workflows.JobStatus;
 import io.pagekeel.internal.workflows.RunTrace;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -98,21 +101,16 @@ public final class JobTools implements Tools {
 
   @Override
   public ToolResult call(Call call) {
+    ToolDefinition tool =
+        definition(call.tool()).orElseThrow(() -> new UnknownToolException(call.tool()));
     try {
-      return answer(call);
+      return answer(tool, call);
     } catch (RuntimeException e) {
       throw CallerErrors.ofCall(e);
     }
   }
 
-  private ToolResult answer(Call call) {
-    ToolDefinition tool =
-        definition(call.tool())
-            .orElseThrow(
-                () ->
-                    ErrorCode.INVALID_ARGUMENT.error(
-                        "there is no tool " + Json.write(call.tool()) + " at this path",
-                        "Use a tool that tools/list shows."));
+  private ToolResult answer(ToolDefinition tool, Call call) {
     Identity caller = call.caller();
     if (tool.name().equals("list_jobs")) {
       return ToolResult.of(
@@ -144,9 +142,26 @@ public final class JobTools implements Tools {
     permissions.require(job, call.caller());
     call.subject().job(job, null);
     JobId run =
-        jobs.identifier(job).identify(arguments.object("arguments"), call.caller(), resources);
+        jobs.identifier(job)
+            .identify(jobArguments(job, call.caller(), arguments), call.caller(), resources);
     call.subject().job(job, run.parameters());
     return run;
+  }
+
+  /** A parameter that takes a list may come as the JSON text of one. */
+  private Map<String, JsonNode> jobArguments(String job, Identity caller, Arguments arguments) {
+    Map<String, JsonNode> values = new HashMap<>(arguments.object("arguments"));
+    values.replaceAll(
+        (name, value) -> {
+          JsonNode list = Arguments.decoded(value, JsonNode::isArray);
+          return !list.equals(value) && takesList(job, caller, name) ? list : value;
+        });
+    return values;
+  }
+
+  private boolean takesList(String job, Identity caller, String parameter) {
+    JsonNode schema = Json.MAPPER.valueToTree(permissions.argumentsSchema(job, caller));
+    return schema.path("properties").path(parameter).path("type").asText().equals("array");
   }
 
   private ObjectNode describe(String job, Identity caller) {

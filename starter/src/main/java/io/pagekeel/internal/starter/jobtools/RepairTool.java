@@ -24,7 +24,7 @@ record RepairTool(Config config, Supplier<Cluster> cluster) {
     Repairs repairs = new Repairs(config);
     repairs.refuseUnlessOnApproval(run);
     String pass = arguments.requiredText("pass");
-    List<Key> keys = keys(arguments.raw("keys"));
+    List<Key> keys = keys(Arguments.decoded(arguments.raw("keys"), JsonNode::isArray));
     requireLatest(run, pass);
 
     RepairRequest request = repairs.ask(run, pass, keys, caller.client());

@@ -74,7 +74,12 @@ public record JobEntry(
 
   /** Likewise under {@code storage}, which every worker must see. */
   public Location inStorage(String folder, String ending) {
-    return storage(root, home).resolve(folder).resolve(fileName(ending));
+    return sharedInStorage(folder).resolve(fileName(ending));
+  }
+
+  /** A folder under {@code storage} that is the same for every job. */
+  public Location sharedInStorage(String folder) {
+    return storage(root, home).resolve(folder);
   }
 
   public static Location storage(Setting root, Path home) {

@@ -1,6 +1,5 @@
 package io.pagekeel.internal.starter.config.setting;
 
-import io.pagekeel.internal.web.ClientCredentials;
 import io.pagekeel.internal.web.Proxies;
 import io.pagekeel.internal.web.Urls;
 import io.pagekeel.internal.web.Web;
@@ -38,38 +37,14 @@ public final class WebConfig {
     if (maxBytes > MAX_RESPONSE_BYTES) {
       throw section.get("max_response").error("is above 256MiB", "Ask for fewer items on a page.");
     }
-    if (section.get("oauth").isSet()) {
-      section
-          .get("headers")
-          .refuse("would take the place of the token that \"oauth\" gets", "Authorization");
-    }
+
     return new Web.Settings(
         url,
         headers,
         section.get("timeout").as(Parsers::duration, usualTimeout),
         (int) maxBytes,
         authority(section),
-        proxies(section),
-        oauth(section.get("oauth")));
-  }
-
-  private static @Nullable ClientCredentials oauth(Setting oauth) {
-    if (!oauth.isSet()) {
-      return null;
-    }
-    return new ClientCredentials(
-        url(oauth.get("token_url")),
-        notBlank(oauth.get("client_id")),
-        notBlank(oauth.get("client_secret")),
-        oauth.get("scope").isSet() ? String.join(" ", oauth.get("scope").names()) : null,
-        oauth.get("audience").optionalText());
-  }
-
-  private static String notBlank(Setting value) {
-    if (value.text().isBlank()) {
-      throw value.error("is empty", "Give it a value.");
-    }
-    return value.text().strip();
+        proxies(section));
   }
 
   private static String header(String name, Setting value) {

@@ -50,13 +50,17 @@ final class ApiConventionsConfig {
               "ignore_hints",
               "relist")
           .with("total", new ValueShape.ValueOr(Section.of("header")))
+          .with("total_pages", new ValueShape.ValueOr(Section.of("header")))
           .with("expired", new ValueShape.OneOrMany(Section.of("status", "contains")))
           .with(
-              "oauth", Section.of("token_url", "client_id", "client_secret", "scope", "audience"));
+              "oauth",
+              Section.of(
+                  "token_url", "client_id", "client_secret", "refresh_token", "scope", "audience"));
 
   static final Section CHANGED_AT =
       Section.of("at", "param", "overlap")
-          .with("format", ValueShape.choice(ChangedAtFilter.Format.class));
+          .with("format", ValueShape.choice(ChangedAtFilter.Format.class))
+          .with("param_format", ValueShape.choice(ChangedAtFilter.ParameterFormat.class));
 
   private ApiConventionsConfig() {}
 
@@ -71,6 +75,7 @@ final class ApiConventionsConfig {
         paging(from, arguments),
         from.get("has_more").optional(Parsers::pointer).orElse(null),
         total(from.get("total")),
+        totalPages(from),
         from.get("until_empty").as(Parsers::flag, false),
         from.get("single_use").as(Parsers::flag, false),
         from.get("after").optionalText(),
@@ -84,6 +89,17 @@ final class ApiConventionsConfig {
       return new TotalLocation(null, total.get("header").text().strip().toLowerCase(Locale.ROOT));
     }
     return total.isSet() ? new TotalLocation(total.as(Parsers::pointer), null) : null;
+  }
+
+  private static @Nullable TotalLocation totalPages(Setting from) {
+    Setting pages = from.get("total_pages");
+    Setting next = from.get("next");
+    if (pages.isSet() && !(next.get("page").isSet() && next.get("first").isSet())) {
+      throw pages.error(
+          "needs numbered pages, and the number of the first",
+          "Write \"next\" as {page: NAME, first: 1}, or with first: 0 if the API counts from 0.");
+    }
+    return total(pages);
   }
 
   private static @Nullable JsonPointer errors(Setting from) {
@@ -106,12 +122,19 @@ final class ApiConventionsConfig {
     if (!changedAt.isSet()) {
       return null;
     }
+    ChangedAtFilter.Format format =
+        changedAt
+            .get("format")
+            .as(Parsers.oneOf(ChangedAtFilter.Format.class), ChangedAtFilter.Format.ISO);
     return new ChangedAtFilter(
         changedAt.get("at").as(Parsers::pointer),
         changedAt.get("param").text(),
+        format,
         changedAt
-            .get("format")
-            .as(Parsers.oneOf(ChangedAtFilter.Format.class), ChangedAtFilter.Format.ISO),
+            .get("param_format")
+            .as(
+                Parsers.oneOf(ChangedAtFilter.ParameterFormat.class),
+                ChangedAtFilter.ParameterFormat.valueOf(format.name())),
         changedAt
             .get("overlap")
             .as(

@@ -98,7 +98,9 @@ record RequestArguments(JobEntry job) {
     Web.Settings written = WebConfig.read(section, url);
     Map<String, String> headers = new LinkedHashMap<>(written.headers());
     headers.replaceAll((name, text) -> TextTemplate.parse(text, names()).fill(this::inHeader));
-    return written.withHeaders(headers);
+    return written
+        .withHeaders(headers)
+        .withOAuth(OAuthConfig.read(section, job, written.timeout()));
   }
 
   private String inHeader(Placeholder placeholder) {

@@ -50,6 +50,7 @@ class ListingConfigTest {
                 new NumberPaging("page", null),
                 at("/more"),
                 new TotalLocation(at("/total"), null),
+                null,
                 /* untilEmpty= */ true,
                 /* singleUse= */ true,
                 "after",
@@ -72,6 +73,7 @@ class ListingConfigTest {
             new ApiConventions(
                 at("/data"),
                 new LinkPaging(),
+                null,
                 null,
                 null,
                 /* untilEmpty= */ false,

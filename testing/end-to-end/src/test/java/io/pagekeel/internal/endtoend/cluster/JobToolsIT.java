@@ -44,8 +44,10 @@ class JobToolsIT extends ClusterScenario {
           job_tools: true
           oidc: {issuer: "https://issuer.invalid", audience: pagekeel, jwks: issuer.jwks, tenant_claim: org, environment_claim: env}
         clients: {robot: {subject: robot}, acme: {token: acme, tenant: acme, environment: prod}}
-        datasets: {items: {table: items, tenant_column: tenant}}
-        jobs: {job: {from: {dataset: items, client: acme}, to: {table: copy}, mode: reconcile, repair: true, clients: [robot], scope: repair}}
+        datasets: {items: {table: items, tenant_column: tenant, filters: {ids: {column: id, op: in}}}}
+        jobs:
+          job: {from: {dataset: items, client: acme}, to: {table: copy}, mode: reconcile, repair: true, clients: [robot], scope: repair}
+          some: {from: {dataset: items, client: caller}, parameters: [ids], to: {table: copy}, mode: reconcile, scope: some}
         """
             .formatted(db.url()));
     tools = URI.create(user.start("serve").awaitOutput("http://\\S+/mcp")).resolve(JobTools.PATH);
@@ -96,6 +98,22 @@ class JobToolsIT extends ClusterScenario {
         assertThat(stranger.error(tool, JOB).path("message").asText()).contains("no job");
       }
     }
+  }
+
+  @Test
+  void anUnknownToolIsAnErrorOfTheProtocolAndArgumentsMayComeAsStrings() throws Exception {
+    Caller host = bearer("anyone", "acme", "prod", "some");
+    JsonNode plain =
+        host.call("job_status", Map.of("job", "some", "arguments", Map.of("ids", List.of(10, 20))));
+
+    JsonNode spelled =
+        host.call(
+            "job_status",
+            Map.of("job", "some", "wait_seconds", "0", "arguments", "{\"ids\": \"[10, 20]\"}"));
+
+    assertThat(plain.path("isError").asBoolean()).as(plain.toString()).isFalse();
+    assertThat(spelled).isEqualTo(plain);
+    assertThat(host.unknownTool("approve_repair")).contains("tools/list");
   }
 
   @Test

@@ -38,6 +38,7 @@ public record ApiConventions(
     Paging paging,
     @Nullable JsonPointer hasMore,
     @Nullable TotalLocation total,
+    @Nullable TotalLocation totalPages,
     boolean untilEmpty,
     boolean singleUse,
     @Nullable String afterParameter,
@@ -74,7 +75,9 @@ public record ApiConventions(
    */
   void refuseExpiry(Reply reply, JsonNode document) {
     boolean hasItems = reply.succeeded() && !document.at(items).isEmpty();
-    if (!hasItems && expired.stream().anyMatch(sign -> sign.shows(reply))) {
+    // The page was there when the one before it counted them, so the listing has shrunk since.
+    boolean pageIsGone = totalPages != null && reply.status() == 404;
+    if (pageIsGone || (!hasItems && expired.stream().anyMatch(sign -> sign.shows(reply)))) {
       throw ErrorCode.CURSOR_EXPIRED.error("the cursor has expired", "Run the job again.");
     }
   }
@@ -98,7 +101,14 @@ public record ApiConventions(
         total == null
             ? confirmedTotal(metadata, found.size(), first)
             : total.isLowerBound(document) ? null : stated;
-    ApiResponse reply = new ApiResponse(headers, document, wanted.cursor(), found, endsAt);
+    ApiResponse reply =
+        new ApiResponse(
+            headers,
+            document,
+            wanted.cursor(),
+            found,
+            endsAt,
+            pages(source, headers, document, !found.isEmpty()));
     JsonNode cursor = paging.next(asked, reply);
     boolean hasCursor = !ExactJson.isEmpty(cursor);
 
@@ -240,6 +250,18 @@ public record ApiConventions(
       throw unexpected(source, "no whole number " + total, document, "total");
     }
     return total != null && total.isEstimate(document) ? null : stated;
+  }
+
+  private @Nullable Long pages(
+      Object source, Map<String, String> headers, JsonNode document, boolean required) {
+    if (totalPages == null) {
+      return null;
+    }
+    Optional<Long> stated = totalPages.in(headers, document);
+    if (stated.isEmpty() && required) {
+      throw unexpected(source, "no whole number " + totalPages, document, "total_pages");
+    }
+    return stated.orElse(null);
   }
 
   /**

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  */
 record ApiErrors(Object source, Reply reply, Web web, boolean quotes) {
   private static final int LONGEST_QUOTE = 300;
-  private static final Pattern THROTTLED = Pattern.compile("(?i)\"(RATE_?LIMITED|THROTTLED)\"");
+  private static final Pattern THROTTLED =
+      Pattern.compile("(?i)\"(RATE_?LIMIT(ED)?|THROTTLED)\"(?!:)");
   private static final Pattern CODE = Pattern.compile("[A-Za-z][A-Za-z_.-]{0,63}|-?\\d{1,6}");
 
   /** Text that stands alone is a message, unless it is spelled like {@code invalid_auth}. */
@@ -79,7 +80,11 @@ record ApiErrors(Object source, Reply reply, Web web, boolean quotes) {
   }
 
   private PagekeelException failure(FailureHints.Failure found, String otherStep) {
-    if (THROTTLED.matcher(Json.write(found.value())).find()) {
+    String said = Json.write(found.value());
+    if (Refusals.namesSecondaryLimit(said)) {
+      return Refusals.secondaryLimit(source.toString(), reply.headers());
+    }
+    if (THROTTLED.matcher(said).find()) {
       return Refusals.tooManyCalls(source.toString(), new RateLimits(reply.headers()).untilReset());
     }
     JsonNode first = found.value().isArray() ? found.value().get(0) : found.value();

@@ -11,6 +11,8 @@ import io.pagekeel.internal.web.ExactJson;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Map;
@@ -23,7 +25,12 @@ import java.util.regex.Pattern;
  * @param at where an item says when it last changed
  * @param overlap how long before the watermark the API is asked to begin
  */
-public record ChangedAtFilter(JsonPointer at, String parameter, Format format, Duration overlap) {
+public record ChangedAtFilter(
+    JsonPointer at,
+    String parameter,
+    Format format,
+    ParameterFormat parameterFormat,
+    Duration overlap) {
   public static final Duration USUAL_OVERLAP = Duration.ofMinutes(5);
 
   /**
@@ -32,9 +39,11 @@ public record ChangedAtFilter(JsonPointer at, String parameter, Format format, D
    */
   private static final BigDecimal BETWEEN_THE_UNITS = new BigDecimal("1e11");
 
+  private static final ZoneOffset FIRST_ZONE = ZoneOffset.ofHours(14);
+  private static final ZoneOffset LAST_ZONE = ZoneOffset.ofHours(-12);
   private static final Pattern ZONED = Pattern.compile("(?i).*:[\\d.]+ ?(z|utc|[+-][\\d:]+)");
 
-  /** How the API spells a time, in its items and in the parameter. */
+  /** How the API spells a time, in its items. */
   public enum Format {
     ISO,
     UNIX,
@@ -46,17 +55,47 @@ public record ChangedAtFilter(JsonPointer at, String parameter, Format format, D
     }
   }
 
-  /** The watermark less the overlap, rounded down to a second. */
+  /** How the API takes a time in the parameter. */
+  public enum ParameterFormat {
+    ISO,
+    UNIX,
+    UNIX_MS,
+    DATE;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** The earliest time that the API may take the parameter for. */
   Instant start(String watermark) {
+    Instant from = lessOverlap(watermark);
+    return parameterFormat == ParameterFormat.DATE
+        ? dateBefore(from).atStartOfDay().toInstant(FIRST_ZONE)
+        : from;
+  }
+
+  /** The watermark less the overlap, rounded down to a second. */
+  private Instant lessOverlap(String watermark) {
     return Instant.parse(watermark).minus(overlap).truncatedTo(ChronoUnit.SECONDS);
+  }
+
+  /**
+   * The last date that has ended in every zone. An API may read it in its own, and may leave it
+   * out.
+   */
+  private static LocalDate dateBefore(Instant from) {
+    return LocalDate.ofInstant(from, LAST_ZONE).minusDays(1);
   }
 
   /** The request parameter that asks for the changes since {@link #start}. */
   Map<String, JsonNode> since(String watermark) {
-    Instant from = start(watermark);
+    Instant from = lessOverlap(watermark);
     return Map.of(
         parameter,
-        switch (format) {
+        switch (parameterFormat) {
+          case DATE -> TextNode.valueOf(dateBefore(from).toString());
           case ISO -> TextNode.valueOf(from.toString());
           case UNIX -> LongNode.valueOf(Math.max(0, from.getEpochSecond()));
           case UNIX_MS -> LongNode.valueOf(Math.max(0, from.toEpochMilli()));

@@ -49,11 +49,19 @@ record HintReader(
         flag,
         more ? promiseAt(nextAt) : nextAt,
         namesTotal ? null : totals.items(reply.items().size(), isFirst && !more).orElse(null),
-        totals.pages().orElse(null),
+        pages(totals),
         isBlank(totals),
         HttpDates.parse(reply.headers().getOrDefault("date", "")).orElse(null),
         namesTotal,
         conventions.ignoreHints());
+  }
+
+  private TotalHints.@Nullable Count pages(TotalHints totals) {
+    if (reply.pages() == null) {
+      return totals.pages().orElse(null);
+    }
+    return new TotalHints.Count(
+        reply.pages(), String.valueOf(conventions.totalPages()), /* mayBeSum= */ false);
   }
 
   /**

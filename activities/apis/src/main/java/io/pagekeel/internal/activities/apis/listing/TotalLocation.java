@@ -14,7 +14,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a reply says how many items the whole listing has: in its body, or else in a header.
+ * Where a reply says how many items or pages the whole listing has: in its body, or else in a
+ * header.
  *
  * @param header its name, in lower case
  */

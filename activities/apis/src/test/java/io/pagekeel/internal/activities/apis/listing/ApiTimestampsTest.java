@@ -20,7 +20,11 @@ class ApiTimestampsTest {
   private static ApiTimestamps reply(String askedAt, String sentAt) {
     ChangedAtFilter changedAt =
         new ChangedAtFilter(
-            JsonPointer.compile("/at"), "since", ChangedAtFilter.Format.ISO, Duration.ofMinutes(5));
+            JsonPointer.compile("/at"),
+            "since",
+            ChangedAtFilter.Format.ISO,
+            ChangedAtFilter.ParameterFormat.ISO,
+            Duration.ofMinutes(5));
     return new ApiTimestamps(
         changedAt, "the API", at("12:00"), at(askedAt), sentAt == null ? null : at(sentAt));
   }

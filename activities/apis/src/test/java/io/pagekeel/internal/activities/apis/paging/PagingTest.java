@@ -22,7 +22,8 @@ class PagingTest {
       Paging paging, ApiRequest first, Map<String, String> headers, String body) {
     return paging.request(
         first,
-        paging.next(first, new ApiResponse(headers, Exports.json(body), null, List.of(), null)));
+        paging.next(
+            first, new ApiResponse(headers, Exports.json(body), null, List.of(), null, null)));
   }
 
   @Test
@@ -53,7 +54,7 @@ class PagingTest {
   @ValueSource(strings = {"", "</p1>; rel=\"prev\"", "</p2>; rel=\"next-archive\""})
   void withoutANextLinkThereIsNoCursor(String header) {
     ApiResponse reply =
-        new ApiResponse(Map.of("link", header), Exports.json("[]"), null, List.of(), null);
+        new ApiResponse(Map.of("link", header), Exports.json("[]"), null, List.of(), null, null);
 
     assertThat(new LinkPaging().next(FIRST, reply).isMissingNode()).isTrue();
   }

@@ -20,6 +20,7 @@ import io.pagekeel.internal.workflows.PageBatch;
 import io.pagekeel.internal.workflows.Position;
 import io.pagekeel.internal.workflows.StartRequest;
 import io.pagekeel.internal.workflows.TableStatus;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +51,22 @@ class GroupExportIT extends SnapshotScenario {
         "begin; update checking set balance = balance - 7 where id = 1; update savings set balance"
             + " = balance + 7 where id = 12; insert into log select max(id) + 1, 7 from log;"
             + " commit");
+  }
+
+  @Test
+  void theRowsOfAChildByInheritanceAreInItsOwnFileAlone() throws IOException {
+    db.execute(
+        "create schema family",
+        "create table family.parent (id int primary key)",
+        "create table family.child () inherits (family.parent)",
+        "insert into family.parent values (1)",
+        "insert into family.child values (2)");
+    export(tables("family.*"), toFile("{table}.csv"));
+
+    runs();
+
+    assertThat(Files.readAllLines(folder.resolve("family.parent.csv"))).containsExactly("id", "1");
+    assertThat(Files.readAllLines(folder.resolve("family.child.csv"))).containsExactly("id", "2");
   }
 
   private Map<String, List<String>> source() {

@@ -3,6 +3,7 @@ package io.pagekeel.internal.activities.tables.group;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pagekeel.internal.activities.tables.fixture.GroupScenario;
+import io.pagekeel.internal.activities.tables.fixture.TestJob;
 import io.pagekeel.internal.endpoint.fixture.TestDataset;
 import io.pagekeel.internal.workflows.TableMethod;
 import io.pagekeel.internal.workflows.TableStatus;
@@ -46,6 +47,19 @@ class InheritanceIT extends GroupScenario {
   }
 
   @Test
+  void anIncrementalGroupReadsTheChangesOfEachTableAlone() {
+    givenFamily();
+    serve(everyTable().changedAt("at"));
+    job(TestJob.intoDatabase().incremental());
+    runs();
+    db.execute("update people set name = 'renamed', at = now() where id = 2");
+
+    assertThat(tableOf(runs(), "people").methods()).contains(TableMethod.INCREMENTAL);
+
+    assertThat(warehouse.column("select id from people order by 1")).containsExactly("1", "2");
+  }
+
+  @Test
   void aParentHoldsTheRowsOfChildrenUntilTheyAreCopiedThemselves() {
     givenFamily();
     serve(everyTable().except("staff", "admins"));
@@ -84,6 +98,16 @@ class InheritanceIT extends GroupScenario {
 
     assertOwnRowsCopied("people");
     assertEqual("staff");
+  }
+
+  @Test
+  void aParentWhoseCopyHasChildrenTooIsRefused() {
+    givenFamily();
+    serve(everyTable().withSchema());
+    job(mirror().fullSchema());
+
+    assertThat(run().toString()).contains("both have children by inheritance");
+    assertThat(run().toString()).contains("both have children by inheritance");
   }
 
   @Test

@@ -53,6 +53,21 @@ class ManagedDatabasesIT extends GroupScenario {
   }
 
   @Test
+  void aReaderThatHidesItsTimelineIsStillNotCopiedOntoItsOwnWriter(@TempDir Path folder)
+      throws IOException {
+    OwnPostgres writer = closedAtEnd(new OwnPostgres(folder.resolve("writer")));
+    writer.execute(
+        "create table items (id int primary key)",
+        "insert into items values (1)",
+        refusing("pg_control_checkpoint", "table (timeline_id int)", UNSUPPORTED));
+    OwnPostgres reader = closedAtEnd(writer.streamingStandby(folder.resolve("reader")));
+    serve(reader.url(), everyTable());
+    job(mirror().database(writer.url()).adopt());
+
+    stops("invalid_configuration").contains("own source");
+  }
+
+  @Test
   void neitherSideNeedsASuperuserOrAFunctionOfTheLogOrTheControlFile() {
     inBoth(withoutWalFunctions(UNSUPPORTED));
     inBoth(

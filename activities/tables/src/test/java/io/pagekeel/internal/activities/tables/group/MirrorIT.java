@@ -207,8 +207,7 @@ class MirrorIT extends GroupScenario {
   void aGroupShowsOnlyToBulkClientsWithoutATenantUnlessItListsItsClients() {
     db.items(3);
     Caller agent = serve(TestDataset.tables("public.*"));
-    assertThat(agent.error("list_items__items", Map.of()).path("message").asText())
-        .contains("no dataset");
+    assertThat(agent.unknownTool("list_items__items")).contains("Unknown tool");
     job(mirror().as("acme"));
     stops("invalid_argument").contains("no dataset");
     job(mirror());
