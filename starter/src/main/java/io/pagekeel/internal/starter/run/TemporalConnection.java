@@ -26,7 +26,6 @@ import io.temporal.common.reporter.MicrometerClientStatsReporter;
 import io.temporal.envconfig.ClientConfigProfile;
 import io.temporal.serviceclient.WorkflowServiceStubs;
 import io.temporal.serviceclient.WorkflowServiceStubsOptions;
-import io.temporal.testserver.TestServer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -53,10 +52,10 @@ public final class TemporalConnection implements AutoCloseable {
 
   private final WorkflowClient client;
   private final String name;
-  private final TestServer.@Nullable InProcessTestServer ownServer;
+  private final @Nullable EmbeddedTemporal ownServer;
 
   private TemporalConnection(
-      WorkflowClient client, String name, TestServer.@Nullable InProcessTestServer ownServer) {
+      WorkflowClient client, String name, @Nullable EmbeddedTemporal ownServer) {
     this.client = client;
     this.name = name;
     this.ownServer = ownServer;
@@ -64,11 +63,11 @@ public final class TemporalConnection implements AutoCloseable {
 
   /** Its state ends with this process. The ledger's does not. */
   public static TemporalConnection inProcess() {
-    TestServer.InProcessTestServer server = TestServer.createServer();
+    EmbeddedTemporal server = new EmbeddedTemporal();
     return new TemporalConnection(
         WorkflowClient.newInstance(
             WorkflowServiceStubs.newServiceStubs(
-                WorkflowServiceStubsOptions.newBuilder().setChannel(server.getChannel()).build())),
+                WorkflowServiceStubsOptions.newBuilder().setChannel(server.channel()).build())),
         "the in-process Temporal server",
         server);
   }
@@ -286,7 +285,7 @@ public final class TemporalConnection implements AutoCloseable {
   public void close() {
     client.getWorkflowServiceStubs().shutdownNow();
     if (ownServer != null) {
-      ownServer.getChannel().shutdownNow();
+
       ownServer.close();
     }
   }
