@@ -51,6 +51,7 @@
     <jsonschema.version>4.38.0</jsonschema.version>
     <mcp.version>2.2.0</mcp.version>
     <nullness.check>ERROR</nullness.check>
+    <opentelemetry.version>1.68.0</opentelemetry.version>
     <postgres.platform>linux-amd64</postgres.platform>
     <slf4j.version>2.0.20</slf4j.version>
     <temporal.version>1.38.0</temporal.version>

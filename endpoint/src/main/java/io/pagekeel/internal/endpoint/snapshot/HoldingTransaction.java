@@ -2,6 +2,7 @@ package io.pagekeel.internal.endpoint.snapshot;
 
 import io.pagekeel.internal.postgres.database.Database;
 import io.pagekeel.internal.postgres.database.Sql;
+import io.pagekeel.internal.postgres.database.TransactionSpans;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -49,7 +50,9 @@ final class HoldingTransaction implements AutoCloseable {
 
   /** Runs a transaction of its own, before the snapshot is taken. */
   <T> T before(Database.Work<T> work) throws SQLException {
-    T result = work.run(database.begin(connection, Database.Session.PLAIN));
+    T result =
+        TransactionSpans.around(
+            work, () -> work.run(database.begin(connection, Database.Session.PLAIN)));
     connection.rollback();
     return result;
   }
@@ -81,7 +84,7 @@ final class HoldingTransaction implements AutoCloseable {
     try {
       Savepoint before = connection.setSavepoint();
       try {
-        return work.run(database.begin(connection, session));
+        return TransactionSpans.around(work, () -> work.run(database.begin(connection, session)));
       } finally {
         rollBack(before);
       }

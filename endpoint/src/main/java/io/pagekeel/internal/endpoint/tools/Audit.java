@@ -9,6 +9,8 @@ import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.Scope;
+import io.pagekeel.internal.contract.Span;
+import io.pagekeel.internal.contract.Tracing;
 import io.pagekeel.internal.endpoint.identity.Identity;
 import java.time.Clock;
 import java.util.LinkedHashSet;
@@ -53,7 +55,9 @@ public final class Audit {
 
       @Override
       public ToolResult call(Call call) {
-        return record(call, tools);
+        try (Span span = CallSpan.start(call)) {
+          return Tracing.within(span, () -> record(call, tools, span));
+        }
       }
     };
   }
@@ -102,7 +106,7 @@ public final class Audit {
             null));
   }
 
-  private ToolResult record(Call call, Tools tools) {
+  private ToolResult record(Call call, Tools tools, Span span) {
     long start = System.nanoTime();
     boolean retry = isRetry(call);
     ToolResult result;
@@ -128,7 +132,7 @@ public final class Audit {
     Identity caller = call.caller();
     AuditSubject subject = call.subject();
     Scope scope = subject.scope;
-    log.accept(
+    AuditEntry entry =
         new AuditEntry(
             AuditEntry.VERSION,
             clock.instant().toString(),
@@ -145,7 +149,9 @@ public final class Audit {
             rowsSent(result, fields),
             TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start),
             subject.job,
-            subject.arguments));
+            subject.arguments);
+    CallSpan.describe(span, entry);
+    log.accept(entry);
     if (unknown != null) {
       throw unknown;
     }

@@ -20,6 +20,7 @@ public record Call(
     RequestContext exchange,
     String tool,
     JsonNode arguments,
+    @Nullable String traceparent,
     String traceId,
     @Nullable String requestKey,
     boolean fromWorker,
@@ -36,11 +37,13 @@ public record Call(
 
   public static Call of(RequestContext exchange, JsonNode params, ProgressListener progress) {
     JsonNode meta = params.path("_meta");
+    String traceparent = meta.path("traceparent").asText(exchange.header("traceparent"));
     return new Call(
         exchange,
         params.path("name").asText(),
         params.path("arguments"),
-        traceId(meta.path("traceparent").asText(exchange.header("traceparent"))),
+        traceparent,
+        traceId(traceparent),
         meta.path(BulkTools.REQUEST_KEY).asText(exchange.header("Idempotency-Key")),
         meta.path("io.modelcontextprotocol/clientInfo").path("name").asText().equals("pagekeel"),
         new AuditSubject(),

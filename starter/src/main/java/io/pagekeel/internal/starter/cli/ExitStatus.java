@@ -2,6 +2,7 @@ package io.pagekeel.internal.starter.cli;
 
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.JobError;
+import io.pagekeel.internal.starter.tracing.Traces;
 
 /** The statuses with which commands end. Scripts rely on them. */
 final class ExitStatus {
@@ -29,5 +30,11 @@ final class ExitStatus {
       return BLOCKED;
     }
     return code.severity() == ErrorCode.Severity.USAGE ? USAGE : FAILED;
+  }
+
+  /** Ends the process from a shutdown hook, where nothing else can choose the status. */
+  static void halt(int status) {
+    Traces.end(status);
+    Runtime.getRuntime().halt(status);
   }
 }

@@ -47,7 +47,7 @@ final class ForegroundRunner {
         new Thread(
             () -> {
               interrupted = true;
-              Runtime.getRuntime().halt(report(run.interrupt()));
+              ExitStatus.halt(report(run.interrupt()));
             });
     Runtime.getRuntime().addShutdownHook(onSignal);
     JobStatus status;

@@ -3,6 +3,7 @@ package io.pagekeel.internal.starter.cli;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.starter.config.setting.SystemText;
+import io.pagekeel.internal.starter.tracing.Traces;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.logging.LogManager;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -55,6 +57,9 @@ public final class Main {
     COMMANDS.put("completion", CompletionCommand.class);
   }
 
+  /** Each of their calls and runs is a trace of its own. */
+  private static final Set<String> SERVERS = Set.of("serve", "worker", "dev");
+
   @Mixin CommonOptions options = new CommonOptions();
 
   @Option(names = "--version", versionHelp = true, description = "Print the version.")
@@ -77,7 +82,10 @@ public final class Main {
 
   public static void main(String[] args) {
     configureLogging();
-    System.exit(run(args));
+    Traces.startIfAsked(warning -> Terminal.ERR.println("warning: " + warning));
+    int status = run(args);
+    Traces.end(status);
+    System.exit(status);
   }
 
   /** Libraries say nothing, unless PAGEKEEL_DEBUG is set. */
@@ -121,7 +129,10 @@ public final class Main {
         own.setValue(given.getValue());
       }
     }
-    return new CommandLine.RunLast().execute(parsed);
+    Supplier<Integer> command = () -> new CommandLine.RunLast().execute(parsed);
+    return SERVERS.contains(last.getCommandName())
+        ? command.get()
+        : Traces.ofCommand("pagekeel " + last.getCommandName(), command);
   }
 
   private static PagekeelException usage(CommandLine.ParameterException e) {

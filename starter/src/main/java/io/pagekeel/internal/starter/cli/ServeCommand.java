@@ -111,7 +111,7 @@ final class ServeCommand implements Callable<Integer> {
     if (!served.drain(DRAIN)) {
       Terminal.ERR.println("Stopped before every request was answered.");
     }
-    Runtime.getRuntime().halt(0);
+    ExitStatus.halt(0);
   }
 
   /** Fails if the keys cannot be read. A dataset that cannot be served only causes a warning. */

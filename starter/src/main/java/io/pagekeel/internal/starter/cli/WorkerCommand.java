@@ -48,7 +48,7 @@ final class WorkerCommand implements Callable<Integer> {
                           ? "Stopped."
                           : "Stopped before every step had ended. Another worker will repeat"
                               + " those.");
-                  Runtime.getRuntime().halt(0);
+                  ExitStatus.halt(0);
                 }));
     String queue = config.temporal().taskQueue();
     Terminal.OUT.println(

@@ -2,6 +2,7 @@ package io.pagekeel.internal.starter.run;
 
 import io.pagekeel.internal.activities.temporal.TemporalActivities;
 import io.pagekeel.internal.contract.PageArrays;
+import io.pagekeel.internal.starter.tracing.TemporalTracing;
 import io.pagekeel.internal.workflows.JobActivities;
 import io.pagekeel.internal.workflows.JobWorkflow;
 import io.pagekeel.internal.workflows.WorkflowTypes;
@@ -35,7 +36,7 @@ public final class JobWorker implements AutoCloseable {
       UnaryOperator<JobActivities> around,
       Consumer<Worker> more) {
     this.activities = activities;
-    factory = WorkerFactory.newInstance(temporal.client());
+    factory = WorkerFactory.newInstance(temporal.client(), TemporalTracing.workerOptions());
     Worker worker =
         factory.newWorker(
             taskQueue,

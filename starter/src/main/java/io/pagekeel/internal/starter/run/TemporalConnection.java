@@ -10,6 +10,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.starter.config.Config;
+import io.pagekeel.internal.starter.tracing.TemporalTracing;
 import io.pagekeel.internal.workflows.WorkflowIds;
 import io.temporal.api.enums.v1.TaskQueueType;
 import io.temporal.api.taskqueue.v1.TaskQueue;
@@ -67,7 +68,8 @@ public final class TemporalConnection implements AutoCloseable {
     return new TemporalConnection(
         WorkflowClient.newInstance(
             WorkflowServiceStubs.newServiceStubs(
-                WorkflowServiceStubsOptions.newBuilder().setChannel(server.channel()).build())),
+                WorkflowServiceStubsOptions.newBuilder().setChannel(server.channel()).build()),
+            TemporalTracing.traced(WorkflowClientOptions.newBuilder()).build()),
         "the in-process Temporal server",
         server);
   }
@@ -126,7 +128,7 @@ public final class TemporalConnection implements AutoCloseable {
         WorkflowServiceStubs.newServiceStubs(profile.toWorkflowServiceStubsOptions());
     TemporalConnection temporal =
         new TemporalConnection(
-            WorkflowClient.newInstance(stubs, options.build()),
+            WorkflowClient.newInstance(stubs, TemporalTracing.traced(options).build()),
             "Temporal at " + profile.getAddress(),
             null);
     try {

@@ -161,13 +161,31 @@ public final class Database implements AutoCloseable {
   public record ExportedSnapshot(String name, String digest) {}
 
   public <T> T transact(Session session, Work<T> work) {
-    try (Connection connection = pool().getConnection()) {
-      T result = work.run(begin(connection, session));
-      if (writable) {
-        Cancellation.check();
-        connection.commit();
-      }
-      return result;
+    return withConnection(
+        work,
+        connection -> {
+          T result = work.run(begin(connection, session));
+          if (writable) {
+            Cancellation.check();
+            connection.commit();
+          }
+          return result;
+        });
+  }
+
+  private interface ConnectionUse<T> {
+    T run(Connection connection) throws SQLException;
+  }
+
+  private <T> T withConnection(Work<T> work, ConnectionUse<T> use) {
+    try {
+      return TransactionSpans.around(
+          work,
+          () -> {
+            try (Connection connection = pool().getConnection()) {
+              return use.run(connection);
+            }
+          });
     } catch (SQLException e) {
       throw SqlErrors.explain(e, url, writable);
     }
@@ -194,12 +212,12 @@ public final class Database implements AutoCloseable {
    * place of three.
    */
   public <T> T withAutocommit(Work<T> work) {
-    try (Connection connection = pool().getConnection()) {
-      connection.setAutoCommit(true);
-      return work.run(new Transaction(connection, null));
-    } catch (SQLException e) {
-      throw SqlErrors.explain(e, url, writable);
-    }
+    return withConnection(
+        work,
+        connection -> {
+          connection.setAutoCommit(true);
+          return work.run(new Transaction(connection, null));
+        });
   }
 
   /** A connection outside the pool, for a transaction that lasts. Its caller closes it. */

@@ -13,6 +13,8 @@ import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.SignatureVerifier;
 import io.pagekeel.internal.contract.SignedAnswer;
 import io.pagekeel.internal.contract.SignedPage;
+import io.pagekeel.internal.contract.Span;
+import io.pagekeel.internal.contract.Tracing;
 import io.pagekeel.internal.web.McpClient;
 import java.io.IOException;
 import java.time.Duration;
@@ -35,10 +37,21 @@ record BulkCalls(EndpointConnection endpoint, SignatureVerifier trust) {
       String tool, DatasetRequest request, BulkArguments own, String requestKey, Duration timeout) {
     Map<String, Object> arguments = new HashMap<>(Json.MAPPER.convertValue(request, MEMBERS));
     arguments.putAll(Json.MAPPER.convertValue(own, MEMBERS));
-    ToolReply reply =
-        endpoint.call(
-            new McpClient.Call(
-                tool, arguments, Map.of(BulkTools.REQUEST_KEY, requestKey), timeout));
+
+    try (Span span = Tracing.call("tools/call " + tool)) {
+      Map<String, Object> meta = new HashMap<>(Map.of(BulkTools.REQUEST_KEY, requestKey));
+      Optional.ofNullable(span.traceparent()).ifPresent(parent -> meta.put("traceparent", parent));
+      try {
+        return send(new McpClient.Call(tool, arguments, meta, timeout));
+      } catch (PagekeelException e) {
+        span.fail(e.code().wireName());
+        throw e;
+      }
+    }
+  }
+
+  private ToolReply send(McpClient.Call call) {
+    ToolReply reply = endpoint.call(call);
     if (!reply.isError()) {
       return reply;
     }

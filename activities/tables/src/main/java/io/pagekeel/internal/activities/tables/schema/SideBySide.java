@@ -1,6 +1,7 @@
 package io.pagekeel.internal.activities.tables.schema;
 
 import io.pagekeel.internal.contract.Cancellation;
+import io.pagekeel.internal.contract.Tracing;
 import io.pagekeel.internal.workflows.GroupPlan;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +29,9 @@ public final class SideBySide {
               .map(
                   item ->
                       CompletableFuture.supplyAsync(
-                          Cancellation.carried(() -> unlessFailed(failure, () -> work.apply(item))),
+                          Tracing.carried(
+                              Cancellation.carried(
+                                  () -> unlessFailed(failure, () -> work.apply(item)))),
                           threads))
               .toList();
       List<R> done =
