@@ -5,6 +5,7 @@ import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.starter.run.DevServer;
 import io.pagekeel.internal.starter.run.TemporalConnection;
+import io.pagekeel.internal.starter.tracing.Traces;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +55,7 @@ final class DevCommand implements Callable<Integer> {
                   stopping = true;
                   server.stop();
                 }));
+    Traces.flushOnSignal();
     DevServices services =
         new DevServices(
             options,

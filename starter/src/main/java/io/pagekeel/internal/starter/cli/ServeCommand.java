@@ -12,6 +12,7 @@ import io.pagekeel.internal.starter.cluster.Cluster;
 import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.starter.config.endpoint.EndpointConfig;
 import io.pagekeel.internal.starter.jobtools.JobService;
+import io.pagekeel.internal.starter.tracing.Traces;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.time.Clock;
@@ -87,6 +88,7 @@ final class ServeCommand implements Callable<Integer> {
           jobs
               ? JobService.overStdio(config, endpoint, () -> Cluster.of(config))
               : endpoint.tools();
+      Traces.flushOnSignal();
       new StdioServer(tools, caller).serve(System.in, new BufferedOutputStream(Terminal.OUT));
     }
   }

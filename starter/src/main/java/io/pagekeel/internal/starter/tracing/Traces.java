@@ -30,7 +30,7 @@ public final class Traces {
       OpenTelemetryTracer tracer = new OpenTelemetryTracer();
       Tracing.use(tracer);
       flush = () -> tracer.flush(TIME_TO_FLUSH);
-      Runtime.getRuntime().addShutdownHook(new Thread(flush));
+
     } catch (RuntimeException e) {
       // Its message may quote a header that holds a secret.
       warnings.accept(
@@ -69,5 +69,13 @@ public final class Traces {
     }
     command.close();
     flush.run();
+  }
+
+  /**
+   * For a server that has no shutdown hook which calls {@link #end}. Two flushes must not race,
+   * since the SDK answers both with the earlier one.
+   */
+  public static void flushOnSignal() {
+    Runtime.getRuntime().addShutdownHook(new Thread(flush));
   }
 }

@@ -34,6 +34,11 @@ class ServeIT extends TenantRunsScenario {
         "create table items (id int primary key, tenant text)",
         "insert into items values (1, 'acme')",
         "create table people (id int primary key, renamed text)");
+    String reader = db.reader();
+    db.execute(
+        "create table ungranted (id int primary key)",
+        "create schema closed",
+        "create table closed.items (id int primary key)");
     configure(
         user,
         """
@@ -43,13 +48,15 @@ class ServeIT extends TenantRunsScenario {
         datasets:
           items: {database: db, table: items, tenant_column: tenant}
           people: {database: db, table: people, shared: true, filters: {name: {}}}
+          ungranted: {database: db, table: ungranted, shared: true}
+          closed: {database: db, table: closed.items, shared: true}
           far: {database: down, table: far, shared: true, filters: {id: {}}}
         jobs:
           items: {from: {dataset: items, client: caller}, to: {file: "items/{tenant}.csv"}, clients: [agent]}
           people: {from: {dataset: people, client: caller}, to: {file: "people/{tenant}.csv"}, clients: [agent]}
           far: {from: {dataset: far, client: caller}, parameters: [id], to: {file: "far/{tenant}/{id}.csv"}, clients: [agent]}
         """
-            .formatted(db.url(), Program.freePort()));
+            .formatted(reader, Program.freePort()));
     Program server = start();
     Caller agent = new Caller(served, "agent", null);
 
@@ -72,6 +79,8 @@ class ServeIT extends TenantRunsScenario {
             "dataset_broken{dataset=\"people\"} 1",
             "dataset_broken{dataset=\"far\"} 1",
             "dataset_broken{dataset=\"items\"} 0",
+            "dataset_broken{dataset=\"ungranted\"} 1",
+            "dataset_broken{dataset=\"closed\"} 1",
             "database_up{database=\"db\"} 1",
             "database_up{database=\"down\"} 0",
             "calls_total{dataset=\"people\",job_name=\"\",outcome=\"invalid_configuration\"} 1",

@@ -14,6 +14,7 @@ import io.temporal.client.WorkflowOptions;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -181,5 +182,86 @@ class TracingIT extends TenantRunsScenario {
     assertThat(user.pagekeel("schema").succeeded().err())
         .contains("no traces are sent")
         .doesNotContain("private");
+  }
+
+  @Test
+  void aRunThatAnotherWorkerReplaysHasOneSpanAlsoUnderEncryption() throws Exception {
+    use(TemporalServer.shared());
+    user.configure(
+        """
+        temporal: {task_queue: %s, encryption_key: "%s="}
+        databases: {db: "%s"}
+        endpoint: {listen: 0, job_tools: true}
+        clients: {agent: {token: agent}}
+        datasets: {items: {table: items}}
+        jobs: {job: {from: {dataset: items}, to: {file: out.csv}, page_size: 1, max_rows_per_second: 1, clients: [agent]}}
+        """
+            .formatted(queue, "a".repeat(43), db.url()));
+    trace();
+    Program server = user.start("serve");
+    Program first = worker(user);
+    served = URI.create(server.awaitOutput("http://\\S+/mcp"));
+
+    agent("agent")
+        .rpc(
+            "tools/call",
+            Map.of("name", "start_job", "arguments", Map.of("job", "job")),
+            "traceparent",
+            TRACEPARENT);
+    first.awaitOutput("job started");
+    first.signal("TERM");
+    assertThat(first.end().succeeded().err()).doesNotContain("completed");
+    Program second = worker(user);
+    assertThat(
+            ask("agent", "job_status", "job", Map.of(), "wait_seconds", 100).path("state").asText())
+        .isEqualTo("completed");
+    for (Program program : List.of(second, server)) {
+      program.signal("TERM");
+      program.end().succeeded();
+    }
+
+    assertThat(collector.spans())
+        .filteredOn(span -> span.name().startsWith("RunWorkflow"))
+        .hasSize(1);
+    assertThat(collector.paths())
+        .filteredOn(path -> path.contains("RunActivity"))
+        .isNotEmpty()
+        .allMatch(
+            path ->
+                path.startsWith(CALLER + " > tools/call start_job > RunWorkflow:PagekeelJob > "));
+  }
+
+  @Test
+  void aCollectorThatIsDownFailsNoCommand() {
+    trace();
+    collector.close();
+
+    assertThat(user.pagekeel("export", db.url(), "items", "out.csv").succeeded().err())
+        .doesNotContain("Exception");
+  }
+
+  @Test
+  void anInterruptedRunSendsItsSpans() {
+    user.configure(
+        """
+        databases: {db: "%s"}
+        datasets: {items: {table: items}}
+        jobs: {job: {from: {dataset: items}, to: {table: copy}, page_size: 1, max_rows_per_second: 1}}
+        """
+            .formatted(db.url()));
+    db.execute(
+        "create table copy (like items including all)",
+        "insert into items select n from generate_series(1, 500) n");
+    trace();
+    user.environment.put("OTEL_BSP_SCHEDULE_DELAY", "3600000");
+    Program run = user.start("run", "job");
+    run.bringsAbout(() -> db.rows("copy").size() > 1);
+
+    run.signal("TERM");
+    run.end().exited(130);
+
+    assertThat(collector.paths())
+        .contains("pagekeel run")
+        .anyMatch(path -> path.contains("RunActivity"));
   }
 }
