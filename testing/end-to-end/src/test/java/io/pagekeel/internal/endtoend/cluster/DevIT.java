@@ -61,7 +61,7 @@ class DevIT extends ClusterScenario {
     assertThat(globex.call("list_jobs", Map.of()).at("/structuredContent/jobs")).isEmpty();
     for (String tool : List.of("start_job", "job_status", "cancel_job")) {
       assertThat(globex.error(tool, job).path("message").asText()).contains("no job");
-      new Caller(datasets, "acme", null).error(tool, job);
+      new Caller(datasets, "acme", null).unknownTool(tool);
     }
     assertThat(Caller.get(URI.create(addresses.path("ui").asText())).statusCode()).isEqualTo(200);
     assertThat(
