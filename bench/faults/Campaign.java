@@ -76,6 +76,7 @@ public final class Campaign {
     oracles.put("bank-mirror", new BankCopyOracle(bank, data, "bank_copy"));
     oracles.put(
         "bank-export", new BankExportOracle(bank, data, "bank_files", site.disk.resolve("bank")));
+    oracles.put("bank-lake", new BankLakeOracle(bank, data, site.storePort));
     oracles.put("by-page", byPage);
     oracles.put("by-row", byRow);
     oracles.put("exported", EstateOracle.ofFile(site.estate, site.disk.resolve("exported.csv")));

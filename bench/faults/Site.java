@@ -35,6 +35,8 @@ final class Site {
         mirror: {from: {dataset: shop, REMOTE}, to: {database: shop_copy}, mode: mirror, max_delete: 90%%, page_size: 50}
         bank-mirror: {from: {dataset: bank, REMOTE}, to: {database: bank_copy}, mode: mirror, max_delete: 100%%, page_size: 200}
         bank-export: {from: {dataset: bank, REMOTE}, to: {file: "disk/bank/{table}.csv"}, page_size: 200, max_rows_per_second: 400}
+        bank-lake:
+          {from: {dataset: bank, REMOTE}, to: {iceberg: "s3://lake/bank", keep_snapshots: 1ms}, mode: mirror, max_delete: 100%%, page_size: 200}
         exported: {from: {dataset: accounts, REMOTE}, to: {file: disk/exported.csv}, page_size: 50, max_rows_per_second: 100}
         synced: {from: {dataset: accounts, REMOTE}, to: {database: copies, table: synced}, mode: incremental, page_size: 50, max_rows_per_second: 100}
         appended: {from: {dataset: accounts, REMOTE}, to: {database: copies, table: appended, write: append}, page_size: 50, max_rows_per_second: 100}

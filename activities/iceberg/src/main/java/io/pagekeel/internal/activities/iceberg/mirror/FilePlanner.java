@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * unchanged.
  */
 final class FilePlanner {
-  private static final long LEAST_FILE_BYTES = 4 << 20;
+  private static final long LEAST_FILE_BYTES = 1 << 20;
   private static final long MOST_FILE_BYTES = 128 << 20;
 
   /** Between those sizes, one change rewrites about so small a share of the table. */
