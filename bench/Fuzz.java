@@ -60,6 +60,8 @@ public final class Fuzz {
           List.of(new Relation.UniqueKey(1, List.of("id"), false, true)),
           false,
           'r',
+          false,
+          false,
           false);
 
   private static final SourceFingerprint PIN =

@@ -104,9 +104,9 @@ public final class SqlErrors {
               problem,
               reason(e).contains("session_replication_role")
                   ? "To skip triggers, a superuser must run GRANT SET ON PARAMETER"
-                        + " session_replication_role TO the role. On a managed service, use its"
-                        + " administrator's role. Or leave \"triggers: skip\" (--triggers skip)"
-                        + " out."
+                      + " session_replication_role TO the role. On a managed service, use its"
+                      + " administrator's role. Or leave \"triggers: skip\" (--triggers skip)"
+                      + " out."
                   : "Let the role read and write the table, create temporary tables, and create or"
                       + " use the schema pagekeel_ledger.");
       case "25006" ->

@@ -1,6 +1,5 @@
 package io.pagekeel.internal.activities.apis.oauth;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pagekeel.internal.contract.Digests;
