@@ -3,6 +3,7 @@ package io.pagekeel.internal.endpoint.group;
 import com.google.common.collect.Maps;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -11,8 +12,8 @@ import java.util.stream.Collectors;
 
 /**
  * Decides with which table a group copies the rows of a child by inheritance, so that each arrives
- * once. A parent stands for its own rows if the group has any of its descendants, and otherwise for
- * theirs too.
+ * once. A parent stands for its own rows if the group has or leaves out any of its descendants, and
+ * otherwise for theirs too.
  */
 final class Inheritance {
   private final Map<String, MatchedTable> all;
@@ -28,31 +29,39 @@ final class Inheritance {
 
   /** Refuses a parent if some of its rows would then be copied with no table. */
   MatchedTable asCopied(MatchedTable table) {
-    if (!hasChosenDescendant(table)) {
+    if (descendants(table).stream().noneMatch(this::isChosenOrExcepted)) {
       return table;
     }
     refuseMissedHeirs(table, table);
     return table.ownRowsOnly();
   }
 
-  private boolean hasChosenDescendant(MatchedTable table) {
-    for (String name : table.heirs()) {
-      MatchedTable heir = all.get(name);
-      if (chosen.contains(name) || (heir != null && hasChosenDescendant(heir))) {
-        return true;
-      }
+  /** Its children, and theirs at any depth. */
+  Set<MatchedTable> descendants(MatchedTable table) {
+    Set<MatchedTable> found = new LinkedHashSet<>();
+    for (MatchedTable child : children(table)) {
+      found.add(child);
+      found.addAll(descendants(child));
     }
-    return false;
+    return found;
+  }
+
+  private List<MatchedTable> children(MatchedTable table) {
+    return table.heirs().stream().filter(all::containsKey).map(all::get).toList();
+  }
+
+  private boolean isChosenOrExcepted(MatchedTable table) {
+    return chosen.contains(table.qualifiedName()) || isExcepted.test(table);
   }
 
   private void refuseMissedHeirs(MatchedTable parent, MatchedTable reached) {
-    for (String name : reached.heirs()) {
+    for (MatchedTable heir : children(reached)) {
+      String name = heir.qualifiedName();
       if (chosen.contains(name)) {
         continue;
       }
-      MatchedTable heir = all.get(name);
-      if (heir == null || !isExcepted.test(heir)) {
-        throw missed(parent.qualifiedName(), name, heir != null && !heir.ofExtension());
+      if (!isExcepted.test(heir)) {
+        throw missed(parent.qualifiedName(), name, !heir.neverCopied());
       }
       refuseMissedHeirs(parent, heir);
     }
@@ -63,10 +72,10 @@ final class Inheritance {
         canBeChosen
             ? "Add %s to \"tables\" (--tables), or leave its rows out with \"except\" (--except)."
                 .formatted(heir)
-            : "Leave out the other children with \"except\" (--except). The copy of %s then holds the rows of all."
+            : "Leave its rows out with \"except\" (--except). Or name no descendant of %s in \"tables\" or \"except\", and its copy holds the rows of all."
                 .formatted(parent);
     return ErrorCode.INVALID_CONFIGURATION.error(
-        "the rows of %s would be missing: it inherits from %s, which is copied without its children since some of them are copied on their own"
+        "the rows of %s would be missing: it inherits from %s, which is copied without its children since some of them are copied on their own or left out"
             .formatted(heir, parent),
         nextStep);
   }

@@ -12,11 +12,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A plain or partitioned table, or a partition.
+ * A plain or partitioned table, a partition, or a foreign table that inherits.
  *
  * @param root for a partition, the table through which it is read
- * @param ofExtension whether it is a member of an extension, or storage that TimescaleDB manages
- * @param heirs its children by inheritance, foreign tables among them. Partitions are not such
+ * @param neverCopied whether it is a foreign table, a member of an extension, or storage that
+ *     TimescaleDB manages
+ * @param heirs its children by inheritance, foreign tables among them. Partitions and the chunks of
+ *     a hypertable are not such
  * @param only whether it is read without the rows of those
  */
 record MatchedTable(
@@ -28,7 +30,7 @@ record MatchedTable(
     boolean readable,
     @Nullable String root,
     Map<String, Integer> columns,
-    boolean ofExtension,
+    boolean neverCopied,
     List<String> parents,
     List<String> heirs,
     boolean only) {
@@ -41,21 +43,24 @@ record MatchedTable(
         array(select attnum || ' ' || attname from pg_attribute
                    where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum),
         exists (select from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e')
-          or n.nspname = ? or exists (select from pg_inherits where inhrelid = c.oid and inhparent = any(?::oid[])),
+          or c.relkind = 'f' or n.nspname = ?
+          or exists (select from pg_inherits where inhrelid = c.oid and inhparent = any(?::oid[])),
         array(select format('%s.%I', p.relnamespace::regnamespace, p.relname)
               from pg_inherits join pg_class p on p.oid = inhparent where inhrelid = c.oid),
              c.oid,
         array(select format('%s.%I', h.relnamespace::regnamespace, h.relname)
               from pg_inherits join pg_class h on h.oid = inhrelid
-              where inhparent = c.oid and not h.relispartition and h.relpersistence <> 't' order by 1)
+              where inhparent = c.oid and not h.relispartition and h.relpersistence <> 't'
+                and c.oid <> all(?::oid[]) order by 1)
       from pg_class c join pg_namespace n on n.oid = c.relnamespace
-      where (c.relkind in ('r', 'p') or (c.relkind = 'f' and c.relispartition))
+      where (c.relkind in ('r', 'p') or (c.relkind = 'f' and c.oid in (select inhrelid from pg_inherits)))
         and n.nspname !~ '^(pg_|information_schema$|pagekeel_ledger$)'
       order by 1, 2
       """;
 
   static List<MatchedTable> all(Connection connection) throws SQLException {
-    return Sql.of(ALL, Hypertables.INTERNAL_SCHEMA, Sql.array(Hypertables.all(connection)))
+    var hypertables = Sql.array(Hypertables.all(connection));
+    return Sql.of(ALL, Hypertables.INTERNAL_SCHEMA, hypertables, hypertables)
         .list(
             connection,
             row ->
@@ -97,7 +102,7 @@ record MatchedTable(
         readable,
         root,
         columns,
-        ofExtension,
+        neverCopied,
         parents,
         heirs,
         /* only= */ true);

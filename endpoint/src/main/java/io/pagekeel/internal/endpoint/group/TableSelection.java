@@ -1,5 +1,6 @@
 package io.pagekeel.internal.endpoint.group;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
@@ -27,7 +28,7 @@ record TableSelection(List<MatchedTable> tables, RuleCoverage coverage, List<Str
   /** Refuses patterns that would copy what they seem to leave out, or miss what they name. */
   static TableSelection of(GroupSpec group, List<MatchedTable> all) {
     List<MatchedTable> tables = all.stream().filter(table -> !table.isPartition()).toList();
-    List<MatchedTable> candidates = tables.stream().filter(table -> !table.ofExtension()).toList();
+    List<MatchedTable> candidates = tables.stream().filter(table -> !table.neverCopied()).toList();
     Predicate<MatchedTable> included = anyOf(group.tables(), TableSelection::including);
     Predicate<MatchedTable> excluded = anyOf(group.except(), TableSelection::excluding);
     List<MatchedTable> chosen =
@@ -71,21 +72,27 @@ record TableSelection(List<MatchedTable> tables, RuleCoverage coverage, List<Str
           "Split it with \"tables\" (--tables), such as by schema.");
     }
     Inheritance inheritance = new Inheritance(all, chosen, excluded);
-    return new TableSelection(
-        chosen.stream().map(inheritance::asCopied).toList(),
-        coverage(rules, all, chosen, excluded),
-        notes);
+    List<MatchedTable> copied = chosen.stream().map(inheritance::asCopied).toList();
+    return new TableSelection(copied, coverage(rules, all, copied, excluded, inheritance), notes);
   }
 
   private static RuleCoverage coverage(
       GroupRules rules,
       List<MatchedTable> all,
       List<MatchedTable> chosen,
-      Predicate<MatchedTable> isExcepted) {
+      Predicate<MatchedTable> isExcepted,
+      Inheritance inheritance) {
     Map<String, MatchedTable> byName = Maps.uniqueIndex(all, MatchedTable::qualifiedName);
     Map<String, List<RuleCoverage.Partition>> partitions = new HashMap<>();
     Map<String, List<RuleCoverage.WhereRule>> where = new HashMap<>();
+    Map<String, Map<Long, String>> descendants = new HashMap<>();
     for (MatchedTable table : chosen) {
+      if (!table.only() && !table.heirs().isEmpty()) {
+        descendants.put(
+            table.qualifiedName(),
+            inheritance.descendants(table).stream()
+                .collect(toMap(MatchedTable::oid, MatchedTable::qualifiedName)));
+      }
       partitions.put(table.qualifiedName(), new ArrayList<>());
       where.put(table.qualifiedName(), rules.whereRulesOf(table.names()));
     }
@@ -104,7 +111,7 @@ record TableSelection(List<MatchedTable> tables, RuleCoverage coverage, List<Str
     partitions.values().removeIf(List::isEmpty);
     where.values().removeIf(List::isEmpty);
     return new RuleCoverage(
-        all.stream().map(MatchedTable::oid).toList(), excepted, partitions, where);
+        all.stream().map(MatchedTable::oid).toList(), excepted, partitions, descendants, where);
   }
 
   /** Refuses a name, and returns the note for a pattern with a wildcard. */

@@ -11,12 +11,15 @@ import java.util.Map;
  * @param excepted for each that {@code except} leaves out, by its oid, the {@link #digest} of the
  *     name that it is matched by
  * @param partitions those of each table that is read, by its qualified name
+ * @param descendants for each parent that is read with the rows of its descendants by inheritance,
+ *     their names by their oids
  * @param where the rules for the rows of each table that has any, by its qualified name
  */
 public record RuleCoverage(
     List<Long> relations,
     Map<Long, String> excepted,
     Map<String, List<Partition>> partitions,
+    Map<String, Map<Long, String>> descendants,
     Map<String, List<WhereRule>> where) {
   private static final int DIGEST_LENGTH = 16;
 
@@ -32,7 +35,7 @@ public record RuleCoverage(
 
   /** For a dataset that is no group. */
   public static RuleCoverage ofTable(long oid) {
-    return new RuleCoverage(List.of(oid), Map.of(), Map.of(), Map.of());
+    return new RuleCoverage(List.of(oid), Map.of(), Map.of(), Map.of(), Map.of());
   }
 
   /** Stands for a text that clients need only recognize. */

@@ -55,13 +55,35 @@ public final class Protections {
         return loss;
       }
     }
+    return lostDescendant(table);
+  }
+
+  private Optional<PagekeelException> lostDescendant(SourceTables.Table table) {
+    for (Map.Entry<Long, String> descendant :
+        source.coverage().descendants().getOrDefault(table.qualifiedName(), Map.of()).entrySet()) {
+      Protection former = before.get(descendant.getKey());
+      String name = descendant.getValue();
+      if (former != null && wasExceptedUnderAnotherName(former, name)) {
+        return Optional.of(
+            error(
+                name
+                    + ", which inherits from the source's table "
+                    + table.qualifiedName()
+                    + ", was left out by \"except\" under its former name",
+                "--except " + name + " (\"except\")"));
+      }
+    }
     return Optional.empty();
+  }
+
+  private static boolean wasExceptedUnderAnotherName(Protection former, String name) {
+    return former.excepted() && !former.readAs().equals(RuleCoverage.digest(name));
   }
 
   private Optional<PagekeelException> lostRows(
       SourceTables.Table table, RuleCoverage.Partition relation, Protection former) {
     String name = table.qualifiedName();
-    if (former.excepted() && !former.readAs().equals(RuleCoverage.digest(name))) {
+    if (wasExceptedUnderAnotherName(former, name)) {
       return Optional.of(
           error(
               describe(table, relation)

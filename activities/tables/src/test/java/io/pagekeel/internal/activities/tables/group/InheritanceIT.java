@@ -62,7 +62,7 @@ class InheritanceIT extends GroupScenario {
   @Test
   void aParentHoldsTheRowsOfChildrenUntilTheyAreCopiedThemselves() {
     givenFamily();
-    serve(everyTable().except("staff", "admins"));
+    serve(TestDataset.tables("people"));
     job(mirror().maxDelete(100));
     runs();
     assertEqual("people");
@@ -98,6 +98,52 @@ class InheritanceIT extends GroupScenario {
 
     assertOwnRowsCopied("people");
     assertEqual("staff");
+  }
+
+  @Test
+  void theRowsOfAnExceptedDescendantAreNotCopiedWithItsParent() {
+    givenFamily();
+    serve(everyTable().except("staff", "admins"));
+    job(mirror());
+    runs();
+    assertOwnRowsCopied("people");
+
+    serve(everyTable().except("admins"));
+    runs();
+    assertOwnRowsCopied("people", "staff");
+
+    db.execute("alter table more.admins inherit people", "alter table staff no inherit people");
+    runs();
+    assertOwnRowsCopied("people", "staff");
+  }
+
+  @Test
+  void anExceptedChildThatIsRenamedStopsItsParent() {
+    givenFamily();
+    serve(TestDataset.tables("people").except("staff*", "admins*"));
+    job(mirror());
+    runs();
+
+    db.execute("drop table more.admins", "alter table staff rename to crew");
+
+    assertThat(run().toString()).contains("--except public.crew");
+    assertOwnRowsCopied("people");
+  }
+
+  @Test
+  void aForeignChildMayBeLeftOut() {
+    givenFamily();
+    db.execute(
+        "create foreign data wrapper nothing",
+        "create server nowhere foreign data wrapper nothing",
+        "create foreign table remote () inherits (people) server nowhere");
+    job(mirror());
+    stops("invalid_configuration").contains("the rows of public.remote would be missing");
+
+    serve(everyTable().except("remote"));
+    runs();
+
+    assertOwnRowsCopied("people", "staff", "more.admins");
   }
 
   @Test
@@ -143,6 +189,7 @@ class InheritanceIT extends GroupScenario {
         insert into _timescaledb_internal._hyper_1_1_chunk values (1, 'a'), (2, 'b');
         insert into own_schema_chunk values (3, 'c')
         """);
+    serve(everyTable().except("_timescaledb_internal.*"));
     job(mirror());
     assertThat(runs().tables()).map(TableStatus::table).containsExactly("public.readings");
     db.execute("update readings set value = 'new' where at = 2");
