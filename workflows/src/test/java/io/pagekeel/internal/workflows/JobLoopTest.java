@@ -34,6 +34,8 @@ class JobLoopTest {
   private final List<JobActivities.Opening> openings = new CopyOnWriteArrayList<>();
   private final List<String> steps = new CopyOnWriteArrayList<>();
 
+  private final Deque<Long> attemptedAt = new ConcurrentLinkedDeque<>();
+
   private final List<RunTrace> begun = new CopyOnWriteArrayList<>();
   private final List<RunTrace> ended = new CopyOnWriteArrayList<>();
 
@@ -74,6 +76,7 @@ class JobLoopTest {
     @Override
     public PageOutcome copyPage(PassRef pass, Position at) {
       steps.add("page " + at.page());
+      attemptedAt.add(temporal.currentTimeMillis());
       JobError error = errors.poll();
       if (error != null) {
         throw TemporalFailures.of(error);
@@ -145,11 +148,9 @@ class JobLoopTest {
   void retriesEndAfterTheirTimeInHoweverManyHistories(int stepsPerHistory) {
     meet(1000, ErrorCode.UNAVAILABLE, 0);
 
-    long start = temporal.currentTimeMillis();
-
     assertThat(run(StartRequest.PLAIN, stepsPerHistory).state()).isEqualTo(JobState.FAILED);
-    assertThat(Duration.ofMillis(temporal.currentTimeMillis() - start))
-        .isBetween(Duration.ofMinutes(10), Duration.ofMinutes(11));
+    assertThat(Duration.ofMillis(attemptedAt.getLast() - attemptedAt.getFirst()))
+        .isBetween(RETRY_FOR, RETRY_FOR.plusMinutes(1));
     assertThat(steps).doesNotContain("finish").hasSizeLessThanOrEqualTo(90);
   }
 
