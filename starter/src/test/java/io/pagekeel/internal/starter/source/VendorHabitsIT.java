@@ -95,6 +95,25 @@ class VendorHabitsIT extends Scenario {
         .doesNotContain(Integer.toString(first + 3));
   }
 
+  /** Some APIs count for the first page alone, or only when they are asked to. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 3})
+  void aNumberOfPagesThatItsOwnPageExceedsDoesNotEndTheListing(int statedOnTheFirst) {
+    api.answerWith(
+        request -> {
+          int page = Integer.parseInt(request.parameter("page"));
+          List<Map<String, Integer>> found =
+              items.stream().skip(2L * (page - 1)).limit(2).map(id -> Map.of("id", id)).toList();
+          return MockServer.Reply.ok(
+              Json.write(Map.of("items", found, "sheets", page == 1 ? statedOnTheFirst : 0)));
+        });
+    job("next: {page: page, first: 1}, total_pages: /sheets", "to: {file: out.jsonl}");
+
+    assertThat(user.runDirectly().error()).isNull();
+
+    assertThat(Exports.ids(user.file("out.jsonl"))).isEqualTo(ids(1, 2, 3, 4, 5, 6));
+  }
+
   @Test
   void aListingThatLosesItsLastPageMeanwhileIsListedAgain() {
     api.answerWith(

@@ -42,12 +42,15 @@ public record NumberPaging(String parameter, @Nullable Integer first) implements
 
   /**
    * It ends at the stated number of pages. Without one, it ends at an empty page or exactly at the
-   * total. A total that was exceeded is wrong, and is ignored.
+   * total. A number or a total that was exceeded is wrong, and is ignored.
    */
   @Override
   public boolean goesOn(boolean hasCursor, ApiResponse reply) {
     if (reply.pages() != null && first != null) {
-      return parse(reply.cursor()).page() - first + 1 < reply.pages();
+      long reached = parse(reply.cursor()).page() - first + 1;
+      if (reached <= reply.pages()) {
+        return reached < reply.pages();
+      }
     }
     return !reply.items().isEmpty()
         && !Objects.equals(reply.total(), parse(reply.cursor()).before() + reply.items().size());
