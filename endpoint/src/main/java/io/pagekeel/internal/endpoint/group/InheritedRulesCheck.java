@@ -26,6 +26,25 @@ final class InheritedRulesCheck {
     all.values().forEach(table -> checkAncestors(table, table));
   }
 
+  /** A descendant's rows are also those of its other ancestors, whose rules must hold for them. */
+  void checkReadWith(MatchedTable copied, Set<MatchedTable> descendants) {
+    descendants.forEach(descendant -> checkOtherAncestors(copied, descendant));
+  }
+
+  private void checkOtherAncestors(MatchedTable copied, MatchedTable reached) {
+    for (String name : reached.parents()) {
+      MatchedTable other = all.get(name);
+      if (other == null) {
+        continue;
+      }
+      copied.columns().keySet().stream()
+          .filter(other.columns()::containsKey)
+          .forEach(column -> refuseColumn(column, other, copied));
+      refuseRows(other, copied);
+      checkOtherAncestors(copied, other);
+    }
+  }
+
   private void checkAncestors(MatchedTable child, MatchedTable reached) {
     for (String name : reached.parents()) {
       MatchedTable parent = all.get(name);
@@ -50,7 +69,7 @@ final class InheritedRulesCheck {
     String key = isExcluded ? "exclude" : "mask";
     String name = Sql.identifier(column);
     throw ErrorCode.INVALID_CONFIGURATION.error(
-        "\"%s\" %s %s of %s, whose values would still be copied with %s, since one inherits from the other"
+        "\"%s\" %s %s of %s, whose values would still be copied with %s, since they share rows by inheritance"
             .formatted(
                 key,
                 isExcluded ? "leaves out" : "hides",
@@ -73,7 +92,7 @@ final class InheritedRulesCheck {
               + sliced.qualifiedName()
               + " that would still be copied with "
               + copied.qualifiedName()
-              + ", since one holds the rows of the other",
+              + ", since they share rows by inheritance",
           "Give " + copied.qualifiedName() + " a \"where\" (--where) too.");
     }
   }

@@ -60,7 +60,8 @@ record TableSelection(List<MatchedTable> tables, RuleCoverage coverage, List<Str
                 + " Correct the name or remove it.");
       }
     }
-    new InheritedRulesCheck(rules, all, chosen).run();
+    InheritedRulesCheck rulesCheck = new InheritedRulesCheck(rules, all, chosen);
+    rulesCheck.run();
     if (chosen.size() > SourceTables.MAX_TABLES) {
       throw ErrorCode.INVALID_CONFIGURATION.error(
           "dataset \""
@@ -73,6 +74,11 @@ record TableSelection(List<MatchedTable> tables, RuleCoverage coverage, List<Str
     }
     Inheritance inheritance = new Inheritance(all, chosen, excluded);
     List<MatchedTable> copied = chosen.stream().map(inheritance::asCopied).toList();
+    for (MatchedTable table : copied) {
+      if (!table.only()) {
+        rulesCheck.checkReadWith(table, inheritance.descendants(table));
+      }
+    }
     return new TableSelection(copied, coverage(rules, all, copied, excluded, inheritance), notes);
   }
 

@@ -147,6 +147,22 @@ class InheritanceIT extends GroupScenario {
   }
 
   @Test
+  void aRuleOfOneParentIsNotPassedByThroughAnother() {
+    db.execute(
+        "create table patients (id int, name text)",
+        "create table guests (id int, name text)",
+        "create table inpatients () inherits (patients, guests)",
+        "insert into inpatients values (1, 'secret')");
+    job(mirror());
+
+    serve(TestDataset.tables("patients", "guests").exclude("patients.name"));
+    stops("invalid_configuration").contains("Add public.guests.\"name\"");
+
+    serve(TestDataset.tables("patients", "guests").where("patients", "id > 1"));
+    stops("invalid_configuration").contains("Give public.guests a \"where\"");
+  }
+
+  @Test
   void aParentWhoseCopyHasChildrenTooIsRefused() {
     givenFamily();
     serve(everyTable().withSchema());
