@@ -34,6 +34,12 @@ public record WorkflowIds(String queue, boolean hidesArguments) {
     return within(MOST_BYTES_OF_A_JOB, queue + "/", job);
   }
 
+  /** Whether a process without a codec gave this run its id, where these ids have a digest. */
+  public boolean isInClear(JobId run, String id) {
+    return !id.equals(of(run))
+        && id.equals(new WorkflowIds(queue, /* hidesArguments= */ false).of(run));
+  }
+
   /** That of one pass over a table or a date. It begins with its parent's. */
   static String ofPart(String parent, String part) {
     return within(MOST_BYTES, parent + "/", part);

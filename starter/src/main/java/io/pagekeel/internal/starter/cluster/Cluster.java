@@ -65,6 +65,7 @@ public final class Cluster implements AutoCloseable {
 
   /** Returns false if it was running already. */
   public boolean start(JobId job, StartRequest start) {
+    temporal.requireWorkersIdOf(queue, job);
     return handle(job).start(jobs.run(job, start, false));
   }
 
@@ -83,6 +84,7 @@ public final class Cluster implements AutoCloseable {
    * no schedule and no {@code after}.
    */
   public boolean pause(JobId job) {
+    temporal.requireWorkersIdOf(queue, job);
     JobHandle handle = handle(job);
     boolean startsByItself =
         jobs.schedule(job.name()).isPresent() || jobs.followsAnother(job.name());
@@ -172,6 +174,7 @@ public final class Cluster implements AutoCloseable {
    * resume.
    */
   public boolean resume(JobId job, boolean restart, boolean newStorage) {
+    temporal.requireWorkersIdOf(queue, job);
     if (newStorage) {
       JobId withoutArguments = JobId.of(job.name());
       ledger(withoutArguments)
@@ -192,6 +195,7 @@ public final class Cluster implements AutoCloseable {
 
   /** Returns false if it was not running. */
   public boolean cancel(JobId job) {
+    temporal.requireWorkersIdOf(queue, job);
     return handle(job).cancel();
   }
 
@@ -213,6 +217,7 @@ public final class Cluster implements AutoCloseable {
 
   /** Has the workflow of this request look at it, and starts that workflow if it is not running. */
   public void wake(RepairRequest request) {
+    temporal.requireWorkersIdOf(queue, request.job());
     WorkflowOptions options =
         WorkflowOptions.newBuilder()
             .setTaskQueue(queue)

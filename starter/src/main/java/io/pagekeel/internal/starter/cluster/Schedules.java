@@ -120,7 +120,7 @@ public final class Schedules {
     Optional<ScheduleDescription> found = describe(job);
     Function<TickWorkflow.Tick, List<String>> times = tick -> List.of(tick.cron(), tick.timeZone());
     return new ScheduleDrift(
-        wanted(job).map(times).equals(found.map(Schedules::tickOf).map(times)),
+        wanted(job).map(times).equals(found.map(this::tickOf).map(times)),
         found.map(Schedules::nextTick).orElse(null),
         found.map(this::onServer));
   }
@@ -139,10 +139,10 @@ public final class Schedules {
         (after, until) -> temporal.scheduleTimes(schedule.getId(), after, until));
   }
 
-  private static TickWorkflow.Tick tickOf(ScheduleDescription schedule) {
-    return ((ScheduleActionStartWorkflow) schedule.getSchedule().getAction())
-        .getArguments()
-        .get(0, TickWorkflow.Tick.class);
+  private TickWorkflow.Tick tickOf(ScheduleDescription schedule) {
+    ScheduleActionStartWorkflow action =
+        (ScheduleActionStartWorkflow) schedule.getSchedule().getAction();
+    return temporal.call(() -> action.getArguments().get(0, TickWorkflow.Tick.class));
   }
 
   private Optional<Entry> compare(String job, boolean adopt) {

@@ -57,6 +57,7 @@ public final class ServerRun implements Run {
   public JobStatus run(Duration interval, Consumer<JobStatus> progress)
       throws InterruptedException {
     try (temporal) {
+      temporal.requireWorkersIdOf(queue, run.job());
       if (!temporal.listsWorkers(queue)) {
         work();
       }

@@ -11,8 +11,10 @@ import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.starter.config.Config;
 import io.pagekeel.internal.starter.tracing.TemporalTracing;
+import io.pagekeel.internal.workflows.JobId;
 import io.pagekeel.internal.workflows.WorkflowIds;
 import io.temporal.api.enums.v1.TaskQueueType;
+import io.temporal.api.taskqueue.v1.PollerInfo;
 import io.temporal.api.taskqueue.v1.TaskQueue;
 import io.temporal.api.workflowservice.v1.DescribeNamespaceRequest;
 import io.temporal.api.workflowservice.v1.DescribeTaskQueueRequest;
@@ -22,6 +24,8 @@ import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowClientOptions;
 import io.temporal.client.WorkflowException;
 import io.temporal.client.schedules.ScheduleException;
+import io.temporal.common.converter.CodecDataConverter;
+import io.temporal.common.converter.DataConverter;
 import io.temporal.common.converter.DataConverterException;
 import io.temporal.common.reporter.MicrometerClientStatsReporter;
 import io.temporal.envconfig.ClientConfigProfile;
@@ -43,6 +47,10 @@ import org.jspecify.annotations.Nullable;
 /** A Temporal server: the one that the environment names, or else one inside this process. */
 public final class TemporalConnection implements AutoCloseable {
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(20);
+
+  /** Ends the identity of a process that has a key or a codec, so that others can tell. */
+  private static final String ENCODES = " (encodes payloads)";
+
   private static final ScheduledExecutorService DEADLINES =
       Executors.newSingleThreadScheduledExecutor(
           task -> {
@@ -122,8 +130,12 @@ public final class TemporalConnection implements AutoCloseable {
   private static TemporalConnection connect(ClientConfigProfile profile, List<SecretKey> keys) {
     WorkflowClientOptions.Builder options =
         WorkflowClientOptions.newBuilder(profile.toWorkflowClientOptions());
-    options.setDataConverter(
-        PayloadCodecs.converter(keys, options.validateAndBuildWithDefaults().getNamespace()));
+    WorkflowClientOptions defaults = options.validateAndBuildWithDefaults();
+    DataConverter converter = PayloadCodecs.converter(keys, defaults.getNamespace());
+    options.setDataConverter(converter);
+    if (converter instanceof CodecDataConverter) {
+      options.setIdentity(defaults.getIdentity() + ENCODES);
+    }
     WorkflowServiceStubs stubs =
         WorkflowServiceStubs.newServiceStubs(profile.toWorkflowServiceStubsOptions());
     TemporalConnection temporal =
@@ -173,15 +185,36 @@ public final class TemporalConnection implements AutoCloseable {
 
   /** When each worker that is listed has last polled {@code queue}. */
   public List<Instant> lastPolls(String queue) {
+    return pollers(queue).stream()
+        .map(poller -> Instant.ofEpochSecond(poller.getLastAccessTime().getSeconds()))
+        .toList();
+  }
+
+  /**
+   * Refuses a run that the workers know by a digest, if this process would send its tenant and
+   * arguments in clear, under another id.
+   */
+  public void requireWorkersIdOf(String queue, JobId run) {
+    if (run.arguments().isEmpty() || WorkflowIds.hasCodec(client)) {
+      return;
+    }
+    if (pollers(queue).stream().anyMatch(poller -> poller.getIdentity().endsWith(ENCODES))) {
+      throw ErrorCode.INVALID_CONFIGURATION.error(
+          "the workers encode what Temporal holds, and this process has no key or codec",
+          "Give it the workers' temporal.encryption_key, or their TEMPORAL_CODEC_ENDPOINT. If you"
+              + " have removed that from the workers, try again once Temporal has stopped listing"
+              + " the former ones, in about five minutes.");
+    }
+  }
+
+  private List<PollerInfo> pollers(String queue) {
     DescribeTaskQueueRequest request =
         DescribeTaskQueueRequest.newBuilder()
             .setNamespace(namespace())
             .setTaskQueue(TaskQueue.newBuilder().setName(queue))
             .setTaskQueueType(TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW)
             .build();
-    return call(() -> service().describeTaskQueue(request)).getPollersList().stream()
-        .map(poller -> Instant.ofEpochSecond(poller.getLastAccessTime().getSeconds()))
-        .toList();
+    return call(() -> service().describeTaskQueue(request)).getPollersList();
   }
 
   /** The times of a schedule, as the server reads it. It gives at most the first thousand. */

@@ -1,5 +1,7 @@
 package io.pagekeel.internal.activities.temporal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pagekeel.internal.activities.engine.group.ChildJob;
 import io.pagekeel.internal.activities.engine.group.ParentJob;
 import io.pagekeel.internal.activities.engine.history.RunObserver;
@@ -185,7 +187,23 @@ public final class TemporalActivities implements JobActivities, AutoCloseable {
         : job.open(opening);
   }
 
+  /** Under a second id, a run would miss its pause, and could be under way twice. */
+  private static void refuseIdInClear(JobId run) {
+    ActivityExecutionContext context = Activity.getExecutionContext();
+    WorkflowIds ids =
+        WorkflowIds.of(context.getWorkflowClient(), context.getInfo().getActivityTaskQueue());
+    if (ids.isInClear(run, requireNonNull(context.getInfo().getWorkflowId()))) {
+      throw ErrorCode.INVALID_CONFIGURATION.error(
+          "the run was started by a process that has no key or codec, so Temporal holds its tenant"
+              + " and arguments in clear",
+          "Give that process the workers' temporal.encryption_key, or their"
+              + " TEMPORAL_CODEC_ENDPOINT, and start the run again. \"temporal workflow delete\""
+              + " removes this workflow.");
+    }
+  }
+
   private Job asExpected(Opening opening) {
+    refuseIdInClear(opening.job());
     Job job = pinned(opening.job());
     JobFingerprint expected = opening.start().expected();
     List<String> differences =

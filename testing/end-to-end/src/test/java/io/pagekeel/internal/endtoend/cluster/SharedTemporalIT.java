@@ -157,6 +157,33 @@ class SharedTemporalIT extends ClusterScenario {
   }
 
   @Test
+  void aProcessWithoutTheKeyCannotRunAJobUnderASecondId() {
+    configureWith("");
+    onTheRun("start").succeeded();
+    configureWith(", encryption_key: \"" + KEY + "\"");
+    worker(user);
+    Program.until(
+        () -> temporal.client().listExecutions("").anyMatch(run -> run.getCloseTime() != null));
+    assertThat(user.pagekeel("history").succeeded().out())
+        .contains("failed", "invalid_configuration");
+    user.pagekeel("schedule", "apply").succeeded();
+
+    configureWith("");
+    for (String command : List.of("start", "run", "pause", "resume", "cancel")) {
+      assertThat(
+              user.pagekeel(
+                      command, "job", "--client", "agent", "--set", "owners=" + new UUID(7, 7))
+                  .exited(2)
+                  .err())
+          .contains("temporal.encryption_key");
+    }
+    assertThat(temporal.client().listExecutions(""))
+        .noneMatch(run -> run.getExecution().getWorkflowId().contains(new UUID(7, 7).toString()));
+    assertThat(user.pagekeel("schedule", "list").exited(2).err())
+        .contains("temporal.encryption_key");
+  }
+
+  @Test
   void aRemoteCodecServesEveryProcessThroughAnOutage() {
     AtomicInteger calls = new AtomicInteger();
     MockServer codec =
