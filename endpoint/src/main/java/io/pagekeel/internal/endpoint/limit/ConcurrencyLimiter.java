@@ -5,8 +5,10 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -24,6 +26,9 @@ public final class ConcurrencyLimiter {
   private static final class Ticket {
     final Identity client;
     final int mustLeave;
+
+    /** Its own signal, so that a free turn wakes one thread and not the whole line. */
+    final CountDownLatch called = new CountDownLatch(1);
 
     Ticket(Identity client, int mustLeave) {
       this.client = client;
@@ -50,32 +55,43 @@ public final class ConcurrencyLimiter {
    *
    * @param mustLeave how many must be free afterwards, even if this is the client's first
    */
-  public synchronized Optional<Turn> take(Identity caller, int mustLeave, Duration patience) {
+  public Optional<Turn> take(Identity caller, int mustLeave, Duration patience) {
     Ticket mine = new Ticket(caller.withoutScopes(), mustLeave);
-    long deadline = System.nanoTime() + patience.toNanos();
-    line.add(mine);
+    join(mine);
+    boolean hasTurn = isCalledWithin(mine, patience) || !leave(mine);
+    return hasTurn ? Optional.of(() -> giveBack(mine.client)) : Optional.empty();
+  }
+
+  private static boolean isCalledWithin(Ticket ticket, Duration patience) {
     try {
-      while (!isNext(mine)) {
-        long left = deadline - System.nanoTime();
-        if (left <= 0) {
-          return Optional.empty();
-        }
-        TimeUnit.NANOSECONDS.timedWait(this, left);
-      }
-      free--;
-      held.merge(mine.client, 1, Integer::sum);
-      return Optional.of(() -> giveBack(mine.client));
+      return ticket.called.await(patience.toNanos(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      return Optional.empty();
-    } finally {
-      line.remove(mine);
-      notifyAll();
+      return false;
     }
   }
 
-  private boolean isNext(Ticket ticket) {
-    return line.stream().filter(this::mayGo).findFirst().equals(Optional.of(ticket));
+  private synchronized void join(Ticket ticket) {
+    line.add(ticket);
+    handOutTurns();
+  }
+
+  /** Returns false if the ticket has got its turn meanwhile. */
+  private synchronized boolean leave(Ticket ticket) {
+    return line.remove(ticket);
+  }
+
+  private void handOutTurns() {
+    Iterator<Ticket> waiting = line.iterator();
+    while (free > 0 && waiting.hasNext()) {
+      Ticket next = waiting.next();
+      if (mayGo(next)) {
+        waiting.remove();
+        free--;
+        held.merge(next.client, 1, Integer::sum);
+        next.called.countDown();
+      }
+    }
   }
 
   private boolean mayGo(Ticket ticket) {
@@ -87,6 +103,6 @@ public final class ConcurrencyLimiter {
     free++;
     held.merge(client, -1, Integer::sum);
     held.remove(client, 0);
-    notifyAll();
+    handOutTurns();
   }
 }

@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.function.Consumer;
 
-/** An export and then a mirror, on a throwaway PostgreSQL. */
+/** An export and then two mirrors, on a throwaway PostgreSQL. */
 public final class Demo {
   private Demo() {}
 
@@ -31,7 +31,9 @@ public final class Demo {
 
       String url = postgres.getJdbcUrl("postgres", "postgres");
       boolean kept =
-          new ExportDemo(runner).run(url, invoices) && new MirrorDemo(runner, postgres).run(url);
+          new ExportDemo(runner).run(url, invoices)
+              && new MirrorDemo(runner, postgres).run(url)
+              && new TransfersDemo(runner, postgres).run();
       audience.accept(kept ? "Every row arrived exactly once." : "FAILED: see above.");
       return kept;
     } finally {

@@ -37,6 +37,10 @@ final class DemoRunner {
 
   /** Runs a command, and returns its result. */
   JsonNode pagekeel(String... arguments) throws IOException, InterruptedException {
+    return result(start(arguments));
+  }
+
+  Process start(String... arguments) throws IOException {
     List<String> line =
         new ArrayList<>(
             List.of(
@@ -58,6 +62,11 @@ final class DemoRunner {
     builder.environment().put("TEMPORAL_CONFIG_FILE", folder.resolve("none.toml").toString());
     Process process = builder.start();
     latest = process;
+    return process;
+  }
+
+  /** Waits for a command to end. */
+  static JsonNode result(Process process) throws IOException, InterruptedException {
     byte[] result = process.getInputStream().readAllBytes();
     process.waitFor();
     return Json.MAPPER.readTree(result);

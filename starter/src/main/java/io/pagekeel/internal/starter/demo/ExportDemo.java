@@ -70,7 +70,7 @@ final class ExportDemo {
       configure(folder, endpoint, server.url(), token);
       return tell(folder, invoices);
     } finally {
-      invoices.stopWriter();
+      invoices.writer().stop();
     }
   }
 
@@ -127,7 +127,7 @@ final class ExportDemo {
         "Ran the same command again. It resumed at row %,d and completed: %,d rows, %,d pages,"
             + " cursor expiries: %d.",
         resumedAt, ended.path("rows").asLong(), ended.path("pages").asLong(), expiries);
-    runner.say("The writer committed %,d changes meanwhile.", invoices.stopWriter());
+    runner.say("The writer committed %,d changes meanwhile.", invoices.writer().stop());
     JsonNode proof = runner.pagekeel("verify", "invoices.csv", "--trust", "trust.jwks");
     boolean holds = proof.path("valid").asBoolean();
     runner.say(
@@ -158,7 +158,7 @@ final class ExportDemo {
         && call.outcome().equals("ok")
         && pagesServed.add(requireNonNull(call.requestKey()))) {
       switch (pagesServed.size()) {
-        case 1 -> invoices.startWriter();
+        case 1 -> invoices.writer().start();
         case EXPIRE_AT_PAGE - 1 -> {
           runner.say(
               "Page %d: holding the reply until its cursor, good for %d seconds, is too old.",

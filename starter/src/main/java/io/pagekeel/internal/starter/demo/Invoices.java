@@ -7,11 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.List;
 import javax.sql.DataSource;
 import org.postgresql.PGConnection;
 
@@ -25,24 +21,23 @@ public final class Invoices {
           + " ?::bigint) g";
 
   private final DataSource database;
-  private final AtomicLong writes = new AtomicLong();
-  private final ScheduledExecutorService writer = Executors.newSingleThreadScheduledExecutor();
+  private final SteadyWriter writer;
 
   /** How a file differs from the rows that were there for the whole export. */
   record Difference(long rows, long missing, long surplus) {}
 
   private Invoices(DataSource database) {
     this.database = database;
+    this.writer = new SteadyWriter(database, Invoices::changes);
   }
 
   public static Invoices create(DataSource database) throws SQLException {
     try (Connection connection = database.getConnection()) {
-      execute(
-          connection,
-          Sql.of(
+      Sql.of(
               "create table invoices (id bigint primary key, customer text, created_at timestamptz,"
-                  + " amount numeric(12,2))"));
-      execute(connection, Sql.of(INSERT, "1", Integer.toString(COUNT)));
+                  + " amount numeric(12,2))")
+          .run(connection);
+      Sql.of(INSERT, "1", Integer.toString(COUNT)).run(connection);
     }
     return new Invoices(database);
   }
@@ -53,44 +48,27 @@ public final class Invoices {
     }
   }
 
-  /** Adds invoices at both ends, deletes some of those, and rewrites old ones in place. */
-  void startWriter() {
-    Future<?> unused =
-        writer.scheduleWithFixedDelay(
-            () -> {
-              long n = writes.get() / 4 + 1;
-              try (Connection connection = database.getConnection()) {
-                execute(
-                    connection, Sql.of(INSERT, Long.toString(COUNT + n), Long.toString(COUNT + n)));
-                execute(connection, Sql.of(INSERT, Long.toString(-n), Long.toString(-n)));
-                execute(connection, Sql.of("delete from invoices where id = ?", Long.toString(-n)));
-                execute(
-                    connection,
-                    Sql.of(
-                        "update invoices set amount = amount where id = ?",
-                        Long.toString(1 + n * 7919 % COUNT)));
-                writes.addAndGet(4);
-              } catch (SQLException e) {
-                throw new IllegalStateException(e);
-              }
-            },
-            0,
-            20,
-            TimeUnit.MILLISECONDS);
+  SteadyWriter writer() {
+    return writer;
   }
 
-  /** Returns how many writes were committed. */
-  long stopWriter() throws InterruptedException {
-    writer.shutdown();
-    writer.awaitTermination(10, TimeUnit.SECONDS);
-    return writes.get();
+  /** Adds invoices at both ends, deletes some of those, and rewrites old ones in place. */
+  private static List<Sql> changes(long round) {
+    String last = Long.toString(COUNT + round);
+    String first = Long.toString(-round);
+    String old = Long.toString(1 + round * 7919 % COUNT);
+    return List.of(
+        Sql.of(INSERT, last, last),
+        Sql.of(INSERT, first, first),
+        Sql.of("delete from invoices where id = ?", first),
+        Sql.of("update invoices set amount = amount where id = ?", old));
   }
 
   /** Has PostgreSQL load the file and compare every value. */
   Difference compareWith(Path csv) throws SQLException, IOException {
     try (Connection connection = database.getConnection();
         InputStream in = Files.newInputStream(csv)) {
-      execute(connection, Sql.of("create temporary table file (like invoices)"));
+      Sql.of("create temporary table file (like invoices)").run(connection);
       long rows =
           connection
               .unwrap(PGConnection.class)
@@ -106,9 +84,5 @@ public final class Invoices {
           .list(connection, row -> new Difference(rows, row.getLong(1), row.getLong(2)))
           .get(0);
     }
-  }
-
-  private static void execute(Connection connection, Sql sql) throws SQLException {
-    sql.run(connection);
   }
 }

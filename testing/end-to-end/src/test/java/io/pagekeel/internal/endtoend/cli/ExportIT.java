@@ -185,7 +185,9 @@ class ExportIT extends Scenario {
             "Page 212: the cursor has expired",
             "kill -9",
             "40,000 rows, 0 missing, 0 doubled",
-            "1 missing, 1 changed and 1 extra, and repaired 3");
+            "1 missing, 1 changed and 1 extra, and repaired 3")
+        .containsPattern("After the kill, the copy holds .* = 4,000,000")
+        .containsPattern("After the same command again, the copy holds .* = 4,000,000");
   }
 
   @ParameterizedTest
