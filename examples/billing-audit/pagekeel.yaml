@@ -1,5 +1,5 @@
 # An agent compares a billing API with a table, a person approves the repair, and a CRM hears of each difference.
-# docs/audit.md has the commands.
+# docs/guides/audit.md has the commands.
 
 databases:
   warehouse: ${WAREHOUSE_URL}

@@ -1,4 +1,4 @@
-# Alert rules for Prometheus. docs/operating.md says what to do about each.
+# Alert rules for Prometheus. docs/monitoring.md says what to do about each.
 # They expect the workers to be scraped under the job name "pagekeel".
 groups:
   - name: pagekeel
