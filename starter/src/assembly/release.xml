@@ -11,7 +11,7 @@
       <includes>
         <include>LICENSE</include>
         <include>*.md</include>
-        <include>docs/*.md</include>
+        <include>docs/**/*.md</include>
         <include>examples/**</include>
       </includes>
       <excludes>

@@ -88,9 +88,10 @@ public record Repairs(Config config) {
   }
 
   private static boolean isForSameLines(RepairRequest request, @Nullable List<Key> keys) {
-    return request.keys() == null || keys == null
-        ? request.keys() == null && keys == null
-        : Set.copyOf(request.keys()).equals(Set.copyOf(keys));
+    if (request.keys() == null || keys == null) {
+      return request.keys() == null && keys == null;
+    }
+    return Set.copyOf(request.keys()).equals(Set.copyOf(keys));
   }
 
   private long countLines(JobId job, String pass, @Nullable List<Key> keys) {
