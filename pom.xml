@@ -188,6 +188,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <!-- This plugin does not heed -DskipTests by itself. -->
+          <skipTests>${skipTests}</skipTests>
           <argLine>${test.jvm}</argLine>
           <excludedEnvironmentVariables>TEMPORAL_ADDRESS,TEMPORAL_PROFILE</excludedEnvironmentVariables>
           <environmentVariables>

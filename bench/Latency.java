@@ -18,8 +18,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -28,8 +30,12 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
 
-/** The client side of bench/latency. Arguments: the endpoint's URL, the database's, the table. */
+/**
+ * The client side of bench/latency. Arguments: the endpoint's URL, the database's, the table, and
+ * perhaps the URL of MCP Toolbox.
+ */
 final class Latency {
   private static final int DEPTH = 1_000_000;
   private static final int WARM_UP = 20_000;
@@ -47,37 +53,55 @@ final class Latency {
     Latency bench = new Latency(URI.create(args[0]));
     try (Database database =
         new Database(DatabaseUrl.parse(args[1], System.getenv()), 1, Duration.ofMinutes(1))) {
-      database.transact(Database.Session.PLAIN, tx -> bench.alone(tx.connection(), args[2]));
+      Optional<Latency> peer =
+          Stream.of(args).skip(3).map(URI::create).map(Latency::new).findFirst();
+      database.transact(Database.Session.PLAIN, tx -> bench.alone(tx.connection(), args[2], peer));
     }
     bench.together(64, 0);
     bench.together(8, 56);
   }
 
-  /** Takes the four measurements in turn, so that they share the machine's moods. */
-  private boolean alone(Connection connection, String table) throws SQLException {
-    byte[] shallow = nextPage(0);
-    byte[] deep = nextPage(DEPTH - 100);
-    List<List<Long>> times =
-        List.of(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+  private interface Request {
+    void make() throws SQLException;
+  }
+
+  /** Takes the measurements in turn, so that they share the machine's moods. */
+  private boolean alone(Connection connection, String table, Optional<Latency> peer)
+      throws SQLException {
+    Map<String, Request> requests = new LinkedHashMap<>();
+    requests.put("signed page 2", expecting(nextPage(0), "has_more"));
+    requests.put("signed page, deep", expecting(nextPage(DEPTH - 100), "has_more"));
+    requests.put("JDBC, deep", () -> select(connection, table, DEPTH));
+    peer.ifPresent(
+        toolbox ->
+            requests.put(
+                "MCP Toolbox, deep",
+                toolbox.expecting(
+                    call("list_invoices", Map.of("after", DEPTH)), Integer.toString(DEPTH + 1))));
+
+    Map<String, List<Long>> times = new LinkedHashMap<>();
     for (int i = -WARM_UP; i < SAMPLES; i++) {
-      for (int kind = 0; kind < times.size(); kind++) {
+      for (Map.Entry<String, Request> request : requests.entrySet()) {
         long start = System.nanoTime();
-        if (kind >= 2) {
-          select(connection, table, kind == 2 ? 100 : DEPTH);
-        } else if (!outcome(post("agent0", kind == 0 ? shallow : deep)).equals("ok")) {
-          throw new IllegalStateException("a page failed");
-        }
+        request.getValue().make();
+        long took = System.nanoTime() - start;
         if (i >= 0) {
-          times.get(kind).add(System.nanoTime() - start);
+          times.computeIfAbsent(request.getKey(), unused -> new ArrayList<>()).add(took);
         }
       }
     }
-    List<String> names =
-        List.of("signed page 2", "signed page, deep", "JDBC page 2", "JDBC page, deep");
-    for (int kind = 0; kind < times.size(); kind++) {
-      System.out.println(names.get(kind) + ": " + summary(times.get(kind)));
-    }
+    times.forEach((name, nanos) -> System.out.println(name + ": " + summary(nanos)));
     return true;
+  }
+
+  /** A call that fails unless its reply has this text near its start. */
+  private Request expecting(byte[] body, String text) {
+    return () -> {
+      String head = head(post("agent0", body));
+      if (!head.contains(text)) {
+        throw new IllegalStateException(head);
+      }
+    };
   }
 
   private void together(int agents, int bulkReaders) throws Exception {
@@ -168,8 +192,12 @@ final class Latency {
     }
   }
 
+  private static String head(byte[] reply) {
+    return new String(reply, 0, Math.min(reply.length, 200), UTF_8);
+  }
+
   private static String outcome(byte[] reply) {
-    String head = new String(reply, 0, Math.min(reply.length, 200), UTF_8);
+    String head = head(reply);
     return head.contains("has_more") ? "ok" : head.contains("rate_limited") ? "rate_limited" : head;
   }
 
