@@ -101,18 +101,17 @@ final class StepCaller {
   }
 
   /**
-   * Waits for the job's rate. A shared server bills each timer, so there short waits add up first.
+   * Waits for the job's rate. A shared server bills each timer, so there a short wait is made
+   * longer, and the next pages make up for it.
    */
   void throttle(long millis) {
-    boolean isWorthATimer =
-        millis <= 0
-            || millis >= SHORTEST_RATE_TIMER_MILLIS
-            || Workflow.getInfo().getTaskQueue().startsWith(JobWorkflow.OWN_QUEUE)
-            || Workflow.getVersion("fewer timers", Workflow.DEFAULT_VERSION, 1)
-                == Workflow.DEFAULT_VERSION;
-    if (isWorthATimer) {
-      sleep(millis, "waits for max_rows_per_second");
+    if (millis <= 0) {
+      return;
     }
+    boolean isOwnQueue = Workflow.getInfo().getTaskQueue().startsWith(JobWorkflow.OWN_QUEUE);
+    sleep(
+        isOwnQueue ? millis : Math.max(millis, SHORTEST_RATE_TIMER_MILLIS),
+        "waits for max_rows_per_second");
   }
 
   /** Makes every later call throw {@code failure}, unless an earlier failure came first. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
 import io.pagekeel.internal.contract.Digests;
@@ -63,7 +64,18 @@ public record Aggregator(ServedDataset dataset, KeyRing keys) {
       @Nullable Integer limit,
       String traceId,
       @Nullable String requestKey,
-      List<String> notes) {}
+      List<String> notes) {
+    boolean asksForTop() {
+      return limit != null || !order.equals(GroupOrder.BY_GROUPS);
+    }
+  }
+
+  /**
+   * What is stated only to a caller that has given an order or a limit.
+   *
+   * @param orderBy the whole order, with the groups that break its ties
+   */
+  public record Top(List<String> orderBy, @Nullable Integer limit, long groupsLeftOut) {}
 
   /**
    * What the endpoint states about an aggregate.
@@ -71,19 +83,16 @@ public record Aggregator(ServedDataset dataset, KeyRing keys) {
    * @param hasMore whether the caller's limit has left groups out. An answer that does not fit is
    *     an error
    * @param count how many groups the answer has
-   * @param orderBy the whole order, with the groups that break its ties
    */
   public record Statement(
       boolean hasMore,
       int count,
-      long groupsLeftOut,
       String dataset,
       String scope,
       String sourcePin,
       SortedMap<String, JsonNode> filters,
       List<String> groupBy,
-      List<String> orderBy,
-      @Nullable Integer limit,
+      @JsonUnwrapped @Nullable Top top,
       @Nullable String sourceAsOf,
       String itemsSha256,
       int itemsBytes,
@@ -123,14 +132,12 @@ public record Aggregator(ServedDataset dataset, KeyRing keys) {
               new Statement(
                   /* hasMore= */ groups.cut().groups() > 0,
                   groups.kept().count(),
-                  groups.cut().groups(),
                   scope.dataset(),
                   digest(scope, terms, request),
                   selection.pin().digest(),
                   scope.filters(),
                   request.groupBy(),
-                  request.order().completedBy(request.groupBy()).spelled(),
-                  request.limit(),
+                  request.asksForTop() ? top(request, groups) : null,
                   tx.asOf(),
                   Digests.sha256Hex(rows),
                   rows.remaining(),
@@ -144,8 +151,13 @@ public record Aggregator(ServedDataset dataset, KeyRing keys) {
         });
   }
 
+  private static Top top(Request request, Groups groups) {
+    List<String> wholeOrder = request.order().completedBy(request.groupBy()).spelled();
+    return new Top(wholeOrder, request.limit(), groups.cut().groups());
+  }
+
   private static String digest(Scope scope, Map<String, SqlTerm> terms, Request request) {
-    if (request.limit() == null && request.order().equals(GroupOrder.BY_GROUPS)) {
+    if (!request.asksForTop()) {
       return Digests.id(scope.hash(), terms);
     }
     return Digests.id(

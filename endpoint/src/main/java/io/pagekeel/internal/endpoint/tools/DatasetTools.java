@@ -77,8 +77,7 @@ public final class DatasetTools implements Tools {
     if (set == ToolSet.COMPACT) {
       tools.addAll(CompactSchemas.ALL);
     } else {
-      datasets
-          .readableBy(caller)
+      AgentErrors.hidingCauses(caller, () -> datasets.readableBy(caller))
           .forEach(entry -> tools.addAll(new DatasetSchemas(entry, caller).tools()));
     }
     if (caller.bulk()) {
@@ -89,6 +88,10 @@ public final class DatasetTools implements Tools {
 
   @Override
   public ToolResult call(Call call) {
+    return AgentErrors.hidingCauses(call.caller(), () -> answer(call));
+  }
+
+  private ToolResult answer(Call call) {
     String tool = call.tool();
     Optional<ToolDefinition> compact =
         CompactSchemas.ALL.stream().filter(known -> known.name().equals(tool)).findAny();

@@ -38,7 +38,7 @@ final class OutputSchemas {
                 fields.put(name, Schemas.orNull(Schemas.arrayOf(Schemas.orNull(Schemas.STRING)))));
     Stream.of("query_version", "consistency").forEach(name -> fields.put(name, Schemas.STRING));
     fields.put("order", Schemas.STRINGS);
-    return withOptionalNotes(fields);
+    return withOptionalNotes(fields, List.copyOf(fields.keySet()));
   }
 
   static Map<String, Object> aggregate(Dataset dataset) {
@@ -48,10 +48,11 @@ final class OutputSchemas {
             (name, term) -> row.put(name, cell(term.type(), !name.equals(QueryOptions.COUNT))));
     Map<String, Object> fields = common(row);
     fields.put("group_by", Schemas.STRINGS);
+    List<String> required = List.copyOf(fields.keySet());
     fields.put("order_by", Schemas.STRINGS);
     fields.put("limit", Schemas.orNull(Schemas.INTEGER));
     fields.put("groups_left_out", Schemas.INTEGER);
-    return withOptionalNotes(fields);
+    return withOptionalNotes(fields, required);
   }
 
   private static Map<String, Object> common(Map<String, Object> row) {
@@ -75,8 +76,8 @@ final class OutputSchemas {
     return fields;
   }
 
-  private static Map<String, Object> withOptionalNotes(Map<String, Object> fields) {
-    List<String> required = List.copyOf(fields.keySet());
+  private static Map<String, Object> withOptionalNotes(
+      Map<String, Object> fields, List<String> required) {
     fields.put("notes", Schemas.STRINGS);
     return Map.of("type", "object", "properties", fields, "required", required);
   }

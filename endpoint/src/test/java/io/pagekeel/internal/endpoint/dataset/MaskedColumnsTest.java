@@ -74,7 +74,9 @@ class MaskedColumnsTest extends EndpointScenario {
   @ParameterizedTest
   @MethodSource("datasetsThatGiveAValueAway")
   void aDatasetThatWouldGiveAValueAwayIsRefused(TestDataset dataset) {
-    JsonNode error = serve(dataset).error(Map.of());
+    assertThat(serve(dataset).error(Map.of()).path("code").asText())
+        .isEqualTo("invalid_configuration");
+    JsonNode error = endpoint.as("bulk").error(Map.of());
 
     assertThat(error.path("code").asText()).isEqualTo("invalid_configuration");
     assertThat(error.path("message").asText()).containsAnyOf("masks", "cannot be masked");

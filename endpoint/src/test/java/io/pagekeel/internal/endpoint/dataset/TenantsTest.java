@@ -92,7 +92,7 @@ class TenantsTest extends EndpointScenario {
 
     assertThat(endpoint.as("globex").error(Map.of("tenant", "acme")).path("code").asText())
         .isEqualTo("invalid_argument");
-    assertThat(endpoint.as("agent").error(Map.of()).path("message").asText())
+    assertThat(endpoint.as("bulk").error(Map.of()).path("message").asText())
         .contains("divided by tenant");
   }
 

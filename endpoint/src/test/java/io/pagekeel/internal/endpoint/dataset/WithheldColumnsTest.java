@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pagekeel.internal.contract.Key;
+import io.pagekeel.internal.endpoint.EndpointSettings;
 import io.pagekeel.internal.endpoint.fixture.EndpointScenario;
 import io.pagekeel.internal.endpoint.fixture.TestDataset;
 import io.pagekeel.internal.testing.Caller;
@@ -48,10 +49,41 @@ class WithheldColumnsTest extends EndpointScenario {
   @ParameterizedTest
   @MethodSource("datasetsThatGiveTheSalaryAway")
   void aDatasetThatWouldGiveAColumnAwayIsRefused(TestDataset dataset) {
-    JsonNode error = serve(dataset).error(Map.of());
+    assertThat(serve(dataset).error(Map.of()).path("code").asText())
+        .isEqualTo("invalid_configuration");
+    JsonNode error = endpoint.as("bulk").error(Map.of());
 
     assertThat(error.path("code").asText()).isEqualTo("invalid_configuration");
     assertThat(error.path("message").asText()).contains("uses \"salary\"");
+  }
+
+  static Stream<TestDataset> brokenDatasets() {
+    return Stream.of(table("items").columns("id", "celery"), table("itemz"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("brokenDatasets")
+  void onlyTheOperatorLearnsNamesFromABrokenDataset(TestDataset dataset) {
+    JsonNode error = serve(dataset).error(Map.of());
+
+    assertThat(error.path("code").asText()).isEqualTo("invalid_configuration");
+    assertThat(error.toString()).contains("pagekeel check").doesNotContain("salary", "item");
+    assertThat(endpoint.as("bulk").error(Map.of()).toString()).containsAnyOf("salary", "items");
+  }
+
+  @Test
+  void anAgentIsNotToldWhereTheDatabaseIs() {
+    Caller agent =
+        serve(
+            "postgres://reader@127.0.0.1:1/payroll",
+            EndpointSettings.Limits.DEFAULT,
+            table("items"));
+
+    assertThat(agent.error(Map.of()).path("code").asText()).isEqualTo("unavailable");
+    assertThat(agent.error(Map.of()).toString()).doesNotContain("reader", "127.0.0.1", "payroll");
+    assertThat(agent.post(Caller.request("tools/list", Map.of())).body())
+        .contains("cannot be reached")
+        .doesNotContain("reader", "127.0.0.1", "payroll");
   }
 
   private Caller sortedBySalary() {

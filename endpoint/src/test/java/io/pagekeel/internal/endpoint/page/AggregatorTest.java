@@ -70,7 +70,7 @@ class AggregatorTest extends EndpointScenario {
     assertThat(rows("globex", Map.of())).startsWith("{\"count\":1,\"total\":\"7\"");
     assertThat(rows("globex", Map.of("from", "2027-01-01")))
         .startsWith("{\"count\":0,\"total\":null");
-    assertThat(endpoint.as("agent").error("aggregate_items", Map.of()).path("message").asText())
+    assertThat(endpoint.as("bulk").error("aggregate_items", Map.of()).path("message").asText())
         .contains("divided by tenant");
   }
 

@@ -160,7 +160,9 @@ class KeyShapesTest extends EndpointScenario {
   void aTableWithNoUniqueKeyIsRefused(String table) {
     db.execute(table);
 
-    assertThat(serve(table("t")).error(Map.of()).path("next_step").asText())
+    serve(table("t"));
+
+    assertThat(endpoint.as("bulk").error(Map.of()).path("next_step").asText())
         .contains("materialized");
   }
 

@@ -63,9 +63,14 @@ public final class Cluster implements AutoCloseable {
     return new Cluster(TemporalConnection.required(config), config);
   }
 
+  /** Refuses a run that the workers know under another id than this process does. */
+  void requireWorkersIdOf(JobId job) {
+    temporal.requireWorkersIdOf(queue, job);
+  }
+
   /** Returns false if it was running already. */
   public boolean start(JobId job, StartRequest start) {
-    temporal.requireWorkersIdOf(queue, job);
+    requireWorkersIdOf(job);
     return handle(job).start(jobs.run(job, start, false));
   }
 
@@ -84,7 +89,7 @@ public final class Cluster implements AutoCloseable {
    * no schedule and no {@code after}.
    */
   public boolean pause(JobId job) {
-    temporal.requireWorkersIdOf(queue, job);
+    requireWorkersIdOf(job);
     JobHandle handle = handle(job);
     boolean startsByItself =
         jobs.schedule(job.name()).isPresent() || jobs.followsAnother(job.name());
@@ -174,7 +179,7 @@ public final class Cluster implements AutoCloseable {
    * resume.
    */
   public boolean resume(JobId job, boolean restart, boolean newStorage) {
-    temporal.requireWorkersIdOf(queue, job);
+    requireWorkersIdOf(job);
     if (newStorage) {
       JobId withoutArguments = JobId.of(job.name());
       ledger(withoutArguments)
@@ -195,7 +200,7 @@ public final class Cluster implements AutoCloseable {
 
   /** Returns false if it was not running. */
   public boolean cancel(JobId job) {
-    temporal.requireWorkersIdOf(queue, job);
+    requireWorkersIdOf(job);
     return handle(job).cancel();
   }
 
@@ -217,7 +222,7 @@ public final class Cluster implements AutoCloseable {
 
   /** Has the workflow of this request look at it, and starts that workflow if it is not running. */
   public void wake(RepairRequest request) {
-    temporal.requireWorkersIdOf(queue, request.job());
+    requireWorkersIdOf(request.job());
     WorkflowOptions options =
         WorkflowOptions.newBuilder()
             .setTaskQueue(queue)

@@ -69,6 +69,7 @@ public record JobStatusReader(
 
   /** Empty if the server has no run of the job, or if a run without a server has followed it. */
   private Optional<JobStatus> onServer(Cluster cluster, JobId job, RunOrder order) {
+    cluster.requireWorkersIdOf(job);
     JobHandle handle = cluster.handle(job);
     return handle
         .describe()

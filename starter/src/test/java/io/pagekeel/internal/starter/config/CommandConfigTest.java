@@ -8,7 +8,9 @@ import io.pagekeel.internal.contract.Consistency;
 import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.endpoint.EndpointSettings;
 import io.pagekeel.internal.endpoint.dataset.DatasetSpec;
+import io.pagekeel.internal.endpoint.dataset.Masking;
 import io.pagekeel.internal.endpoint.identity.Identity;
+import io.pagekeel.internal.endpoint.keys.MaskSecret;
 import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.wiring.DatasetReference;
 import io.pagekeel.internal.starter.wiring.JobSpec;
@@ -72,13 +74,16 @@ class CommandConfigTest {
     assertThat(endpoint.datasets())
         .containsExactly(
             DatasetSpec.of(
-                "items",
-                "source",
-                "\"${NAME}\"",
-                List.of(),
-                List.of(),
-                List.of(),
-                Consistency.BOUNDED));
+                    "items",
+                    "source",
+                    "\"${NAME}\"",
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    Consistency.BOUNDED)
+                .narrowedTo(
+                    new DatasetSpec.Subset(
+                        null, List.of(), new Masking(Map.of(), new MaskSecret(home)))));
     assertThat(endpoint.limits()).isEqualTo(EndpointSettings.Limits.PRIVATE);
   }
 

@@ -169,7 +169,7 @@ class SharedTemporalIT extends ClusterScenario {
     user.pagekeel("schedule", "apply").succeeded();
 
     configureWith("");
-    for (String command : List.of("start", "run", "pause", "resume", "cancel")) {
+    for (String command : List.of("start", "run", "status", "pause", "resume", "cancel")) {
       assertThat(
               user.pagekeel(
                       command, "job", "--client", "agent", "--set", "owners=" + new UUID(7, 7))

@@ -81,7 +81,7 @@ record Paginator(
     if (state.roundsWithoutNewItems() >= MAX_ROUNDS_WITHOUT_NEW_ITEMS
         && firstTime.test("gave-up")) {
       throw noProgress(
-          "its cursor expired "
+          "its cursor expired, or its page was not found, "
               + state.roundsWithoutNewItems()
               + " times in a row before any new item came",
           "Ask for larger pages, or set \"after\" if the source can resume after a key. Then run"
