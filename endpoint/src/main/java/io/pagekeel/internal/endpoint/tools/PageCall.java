@@ -1,7 +1,6 @@
 package io.pagekeel.internal.endpoint.tools;
 
 import io.pagekeel.internal.contract.ErrorCode;
-import io.pagekeel.internal.contract.PageArrays;
 import io.pagekeel.internal.contract.PageFormat;
 import io.pagekeel.internal.contract.Signed;
 import io.pagekeel.internal.contract.SignedPage;
@@ -54,7 +53,7 @@ record PageCall(
                 call.requestKey(),
                 notes,
                 earlier));
-    call.exchange().afterReply(() -> PageArrays.giveBack(page.rows()));
+    call.exchange().reuseAfterReply(page.rows());
     return page;
   }
 }

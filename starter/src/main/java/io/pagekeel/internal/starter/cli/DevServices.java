@@ -16,10 +16,12 @@ import io.pagekeel.internal.starter.config.job.JobSchedule;
 import io.pagekeel.internal.starter.run.TemporalConnection;
 import io.pagekeel.internal.workflows.JobId;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -38,6 +40,9 @@ final class DevServices {
   private String read;
 
   private String seen;
+
+  /** A run stays here while it opens its pass, which the former worker may still be doing. */
+  private final Set<JobId> runsOfEditedJobs = new HashSet<>();
 
   /** Whether applying the schedules must be retried, because the server did not answer. */
   private boolean schedulesAreDue;
@@ -69,6 +74,7 @@ final class DevServices {
     if (schedulesAreDue) {
       applySchedules();
     }
+    cancelEditedRuns();
     reloadIfEdited();
   }
 
@@ -99,7 +105,8 @@ final class DevServices {
           "error: the configuration was not reloaded, and the old one stays: " + explain(e));
       return;
     }
-    cancelEditedRuns(before);
+    findRunsOfEditedJobs(before);
+    cancelEditedRuns();
     applySchedules();
     log.say("reloaded", "reloaded " + options.file());
   }
@@ -125,23 +132,33 @@ final class DevServices {
     config = next;
   }
 
-  /** Cancels the runs of edited jobs: no worker has their old definition any more. */
-  private void cancelEditedRuns(JobsConfig before) {
+  private void findRunsOfEditedJobs(JobsConfig before) {
     JobsConfig jobs = config.jobs();
+    runsOfEditedJobs.removeIf(run -> !jobs.names().contains(run.name()));
     try {
-      List<JobId> runs =
-          Sets.intersection(before.names(), jobs.names()).stream()
-              .map(JobId::of)
-              .filter(job -> !jobs.definition(job, true).equals(before.definition(job, true)))
-              .flatMap(job -> jobs.runsOf(job.name()).stream())
-              .toList();
-      for (JobId run : runs) {
-        if (new Cluster(temporal, config).cancelIfEdited(run)) {
-          log.warning("the run of " + run + " is cancelled, because its job was edited");
-        }
-      }
+      Sets.intersection(before.names(), jobs.names()).stream()
+          .map(JobId::of)
+          .filter(job -> !jobs.definition(job, true).equals(before.definition(job, true)))
+          .forEach(job -> runsOfEditedJobs.addAll(jobs.runsOf(job.name())));
     } catch (PagekeelException e) {
       log.warning("the runs of edited jobs are not cancelled: " + explain(e));
+    }
+  }
+
+  /** Cancels the runs that have a former definition, which no worker has any more. */
+  private void cancelEditedRuns() {
+    for (JobId run : List.copyOf(runsOfEditedJobs)) {
+      runsOfEditedJobs.remove(run);
+      try {
+        Cluster.EditedRun outcome = new Cluster(temporal, config).cancelIfEdited(run);
+        if (outcome == Cluster.EditedRun.UNDECIDED) {
+          runsOfEditedJobs.add(run);
+        } else if (outcome == Cluster.EditedRun.CANCELLED) {
+          log.warning("the run of " + run + " is cancelled, because its job was edited");
+        }
+      } catch (PagekeelException e) {
+        log.warning("the run of the edited job " + run + " is not cancelled: " + explain(e));
+      }
     }
   }
 

@@ -204,15 +204,25 @@ public final class Cluster implements AutoCloseable {
     return handle(job).cancel();
   }
 
-  /**
-   * Cancels the job's run if that has opened with another definition than this configuration's.
-   * Returns whether it did.
-   */
-  public boolean cancelIfEdited(JobId job) {
-    Optional<JobStatus> running = isRunning(job) ? handle(job).query() : Optional.empty();
-    boolean isEdited =
-        running.isPresent() && !running.get().differencesFrom(jobs.definition(job, true)).isEmpty();
-    return isEdited && cancel(job);
+  /** What has become of the run of an edited job. */
+  public enum EditedRun {
+    CANCELLED,
+    /** It has not shown yet which definition it has opened with. */
+    UNDECIDED,
+    UNAFFECTED
+  }
+
+  /** Cancels the job's run if that has opened with another definition than this configuration's. */
+  public EditedRun cancelIfEdited(JobId job) {
+    if (!isRunning(job)) {
+      return EditedRun.UNAFFECTED;
+    }
+    Optional<JobStatus> opened = handle(job).query().filter(run -> run.definition() != null);
+    if (opened.isEmpty()) {
+      return EditedRun.UNDECIDED;
+    }
+    boolean isEdited = !opened.get().differencesFrom(jobs.definition(job, true)).isEmpty();
+    return isEdited && cancel(job) ? EditedRun.CANCELLED : EditedRun.UNAFFECTED;
   }
 
   /** Also works for a run whose job is no longer in the configuration. */

@@ -4,14 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.pagekeel.internal.activities.engine.dataset.EndpointConnection;
 import io.pagekeel.internal.activities.engine.dataset.ToolReply;
 import io.pagekeel.internal.contract.Json;
-import io.pagekeel.internal.contract.PageArrays;
 import io.pagekeel.internal.endpoint.identity.Identity;
 import io.pagekeel.internal.endpoint.tools.Call;
 import io.pagekeel.internal.endpoint.tools.RequestContext;
 import io.pagekeel.internal.endpoint.tools.ToolResult;
 import io.pagekeel.internal.endpoint.tools.Tools;
 import io.pagekeel.internal.web.McpClient;
-import java.nio.ByteBuffer;
 
 /**
  * MCP in memory, to the endpoint that this process hosts. A call has the parameters, the admission
@@ -24,16 +22,13 @@ record HostedConnection(Tools tools, Identity caller) implements EndpointConnect
         Json.MAPPER.valueToTree(McpClient.parameters(call.tool(), call.arguments(), call.meta()));
     try (RequestContext context = new RequestContext(caller, header -> null)) {
       ToolResult result = tools.call(Call.of(context, parameters));
-      return new ToolReply(
-          result.text(), copy(result.rows()), result.signature(), result.isError());
+      context.handRowsOver();
+      return new ToolReply(result.text(), result.rows(), result.signature(), result.isError());
     }
   }
 
-  /** The endpoint uses its own array again once the exchange is closed. */
-  private static ByteBuffer copy(ByteBuffer rows) {
-    if (!rows.hasRemaining()) {
-      return ByteBuffer.allocate(0);
-    }
-    return ByteBuffer.wrap(PageArrays.take(rows.remaining())).put(rows.duplicate()).flip();
+  @Override
+  public boolean mayAlterRows() {
+    return false;
   }
 }

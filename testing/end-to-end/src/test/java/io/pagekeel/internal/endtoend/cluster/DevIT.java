@@ -10,6 +10,7 @@ import io.pagekeel.internal.testing.MockServer;
 import io.pagekeel.internal.testing.Program;
 import java.net.URI;
 import java.nio.file.Files;
+import java.sql.Connection;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Order;
@@ -112,5 +113,33 @@ class DevIT extends ClusterScenario {
                 .findValuesAsText("state"))
         .endsWith("completed", "failed", "failed", "failed");
     assertThat(user.status("job").at("/last_failure/code").asText()).isEqualTo("bad_reply");
+  }
+
+  @Test
+  void aRunThatWasStillOpeningWhenItsJobWasEditedIsCancelled() throws Exception {
+    db.items(4);
+    user.otherSections =
+        "worker: {listen: 0}\ndatabases: {db: \"%s\"}\ndatasets: {items: {table: items}}\n"
+            .formatted(db.url());
+    user.job("dataset: items", "to: {file: old.csv}");
+    Program dev =
+        user.start("dev", "--port", "" + Program.freePort(), "--ui-port", "" + Program.freePort());
+    dev.awaitOutput("Ready");
+
+    try (Connection locker = db.connect()) {
+      locker.setAutoCommit(false);
+      locker.createStatement().execute("lock table items");
+      user.pagekeel("start", "job").succeeded();
+      dev.bringsAbout(
+          () ->
+              !db.column(
+                      "select pid from pg_locks where relation = 'items'::regclass and not granted")
+                  .isEmpty());
+      user.job("dataset: items", "to: {file: new.csv}");
+      dev.awaitOutput("reloaded pagekeel");
+    }
+
+    dev.awaitOutput("is cancelled, because its job was edited");
+    assertThat(user.file("old.csv")).doesNotExist();
   }
 }

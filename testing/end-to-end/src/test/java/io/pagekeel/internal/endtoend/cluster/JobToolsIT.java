@@ -83,7 +83,7 @@ class JobToolsIT extends ClusterScenario {
                 .at("/structuredContent/jobs"))
         .hasSize(1);
     assertThat(Caller.get(tools.resolve("/.well-known/oauth-protected-resource/jobs/mcp")).body())
-        .contains("\"scopes_supported\":[\"repair\"]");
+        .contains("\"scopes_supported\":[\"repair\",\"some\"]");
     assertThat(robot("acme", "prod").call("list_jobs", Map.of()).at("/structuredContent/jobs"))
         .hasSize(1);
 

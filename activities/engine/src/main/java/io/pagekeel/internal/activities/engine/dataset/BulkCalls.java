@@ -11,6 +11,7 @@ import io.pagekeel.internal.contract.Evidence;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.SignatureVerifier;
+import io.pagekeel.internal.contract.Signed;
 import io.pagekeel.internal.contract.SignedAnswer;
 import io.pagekeel.internal.contract.SignedPage;
 import io.pagekeel.internal.contract.Span;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Calls an endpoint's bulk tools, and checks what it signs. */
 record BulkCalls(EndpointConnection endpoint, SignatureVerifier trust) {
@@ -106,16 +108,20 @@ record BulkCalls(EndpointConnection endpoint, SignatureVerifier trust) {
       throw notAsked("page", objection.get());
     }
     SignedPage page = new SignedPage(reply.signed(), evidence, reply.rows());
-    String digest =
-        page.isUnchanged() && read.earlier() != null
-            ? trust.page(read.earlier()).itemsSha256()
-            : Digests.sha256Hex(reply.rows());
-    if (!digest.equals(evidence.itemsSha256())) {
+    if (!hasSignedRows(page, read.earlier())) {
       throw ErrorCode.BAD_SIGNATURE.error(
           "a page's rows are not those that the endpoint signed",
           "Find out what altered them on their way from the endpoint.");
     }
     return page;
+  }
+
+  private boolean hasSignedRows(SignedPage page, @Nullable Signed earlier) {
+    String signed = page.evidence().itemsSha256();
+    if (page.isUnchanged()) {
+      return earlier != null && trust.page(earlier).itemsSha256().equals(signed);
+    }
+    return !endpoint.mayAlterRows() || Digests.sha256Hex(page.rows()).equals(signed);
   }
 
   /**

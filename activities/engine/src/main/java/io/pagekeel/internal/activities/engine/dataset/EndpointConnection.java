@@ -6,4 +6,9 @@ import io.pagekeel.internal.web.McpClient;
 public interface EndpointConnection {
   /** Returns the tool's result, which may be an error. Throws if there is no result. */
   ToolReply call(McpClient.Call call);
+
+  /** False if a page's rows arrive in the very array that the endpoint has hashed. */
+  default boolean mayAlterRows() {
+    return true;
+  }
 }
