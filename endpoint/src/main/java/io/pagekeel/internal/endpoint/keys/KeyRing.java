@@ -16,6 +16,7 @@ import io.pagekeel.internal.storage.DurableFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -149,14 +150,7 @@ public final class KeyRing {
 
   private synchronized Loaded load() {
     try {
-      if (!exists()) {
-        Files.createDirectories(DurableFiles.folderOf(file));
-        DurableFiles.create(
-            file,
-            Content.json(new Stored(VERSION, List.of(Generation.create()))),
-            DurableFiles.OWNER_ONLY);
-      }
-      BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+      BasicFileAttributes attributes = attributesOnceItExists();
       List<Object> stamp = List.of(attributes.lastModifiedTime(), attributes.size());
       if (loaded == null || !loaded.stamp().equals(stamp)) {
         loaded = parse(stamp, Files.readString(file));
@@ -164,6 +158,19 @@ public final class KeyRing {
       return loaded;
     } catch (IOException e) {
       throw PagekeelException.storage(file, e);
+    }
+  }
+
+  private BasicFileAttributes attributesOnceItExists() throws IOException {
+    try {
+      return Files.readAttributes(file, BasicFileAttributes.class);
+    } catch (NoSuchFileException firstUse) {
+      Files.createDirectories(DurableFiles.folderOf(file));
+      DurableFiles.create(
+          file,
+          Content.json(new Stored(VERSION, List.of(Generation.create()))),
+          DurableFiles.OWNER_ONLY);
+      return Files.readAttributes(file, BasicFileAttributes.class);
     }
   }
 

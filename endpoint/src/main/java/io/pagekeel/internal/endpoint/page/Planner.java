@@ -55,7 +55,7 @@ final class Planner {
     Cuts cuts =
         last == null || request.lanes() == 1
             ? Cuts.NONE
-            : request.query().reading().projection() != null && maySample(selection, estimate)
+            : maySample(selection, estimate)
                 ? sampledCuts(connection, selection, last, request, estimate)
                 : cuts(connection, selection, last, request, estimate);
     List<@Nullable Key> ends =
@@ -116,8 +116,8 @@ final class Planner {
   }
 
   /**
-   * For comparing all of a large table. Skipping along its index would take as long as the
-   * comparison, if keys are UUIDs and it was written to since its last vacuum.
+   * For all of a large table. No page is read until it is cut, and skipping along its index is
+   * slow, most of all if keys are UUIDs and it was written to since its last vacuum.
    */
   private static Cuts sampledCuts(
       Connection connection, Selection selection, Key last, PlanRequest request, long estimate)

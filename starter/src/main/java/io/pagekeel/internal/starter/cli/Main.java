@@ -60,6 +60,8 @@ public final class Main {
   /** Each of their calls and runs is a trace of its own. */
   private static final Set<String> SERVERS = Set.of("serve", "worker", "dev");
 
+  private static final Set<String> RUN_A_JOB = Set.of("export", "sync", "run");
+
   @Mixin CommonOptions options = new CommonOptions();
 
   @Option(names = "--version", versionHelp = true, description = "Print the version.")
@@ -81,6 +83,9 @@ public final class Main {
   }
 
   public static void main(String[] args) {
+    if (args.length > 0 && RUN_A_JOB.contains(args[0])) {
+      Preloader.start();
+    }
     configureLogging();
     Traces.startIfAsked(warning -> Terminal.ERR.println("warning: " + warning));
     int status = run(args);

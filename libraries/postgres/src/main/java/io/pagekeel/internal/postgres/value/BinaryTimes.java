@@ -3,6 +3,7 @@ package io.pagekeel.internal.postgres.value;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.time.LocalDate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Spells binary dates and timestamps, which count days or microseconds from the start of 2000 in
@@ -20,6 +21,24 @@ public final class BinaryTimes {
   private static final byte[] INFINITY = "infinity".getBytes(US_ASCII);
   private static final byte[] UTC = "+00".getBytes(US_ASCII);
   private static final byte[] BC = " BC".getBytes(US_ASCII);
+
+  /**
+   * A table's timestamps fall on few days. Threads share this without a lock, as its entries are
+   * immutable.
+   */
+  private static final @Nullable DateText[] RECENT_DATES = new DateText[4096];
+
+  private static final class DateText {
+    final int day;
+    final byte[] text;
+
+    DateText(int day) {
+      RowBuffer buffer = new RowBuffer("2000-01-01".length());
+      addDate(LocalDate.ofEpochDay(EPOCH_DAY + day), buffer);
+      this.day = day;
+      this.text = buffer.toArray();
+    }
+  }
 
   private BinaryTimes() {}
 
@@ -82,11 +101,21 @@ public final class BinaryTimes {
   }
 
   private static void addDateAndTime(long micros, char between, RowBuffer out) {
-    addDate(LocalDate.ofEpochDay(EPOCH_DAY + Math.floorDiv(micros, MICROS_IN_A_DAY)), out);
+    out.add(dateText((int) Math.floorDiv(micros, MICROS_IN_A_DAY)));
     out.add(between);
 
     int seconds = (int) (Math.floorMod(micros, MICROS_IN_A_DAY) / MICROS_IN_A_SECOND);
     out.addPairs(seconds / 3600, seconds / 60 % 60, seconds % 60, ':');
+  }
+
+  private static byte[] dateText(int day) {
+    int slot = day & (RECENT_DATES.length - 1);
+    DateText recent = RECENT_DATES[slot];
+    if (recent == null || recent.day != day) {
+      recent = new DateText(day);
+      RECENT_DATES[slot] = recent;
+    }
+    return recent.text;
   }
 
   /** Java's year 0 is 1 BC. */
