@@ -17,10 +17,11 @@ import io.pagekeel.internal.parquet.ValueDoesNotFitException;
 import io.pagekeel.internal.postgres.catalogue.Column;
 import io.pagekeel.internal.postgres.keyset.SortColumn;
 import io.pagekeel.internal.postgres.value.BinaryTimes;
+import io.pagekeel.internal.postgres.value.BinaryValues;
 import io.pagekeel.internal.postgres.value.CellForm;
 import io.pagekeel.internal.postgres.value.Row;
+import io.pagekeel.internal.postgres.value.RowBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -37,6 +38,9 @@ final class ParquetBody implements PageBody {
   private final Dataset dataset;
   private final List<Column> selected;
   private final RowGroupWriter writer;
+
+  /** The text of the latest binary value that needed it. */
+  private final RowBuffer spelled = new RowBuffer(0);
 
   /** Only a column of its usual type can take a binary value as it is. */
   private final boolean[] hasUsualType;
@@ -151,19 +155,31 @@ final class ParquetBody implements PageBody {
   }
 
   private void addCell(Row row, int column) {
-    if (isUuid[column] && !row.isNull(column) && row.form(column) == CellForm.UUID) {
-      writer.addBytes(
-          column, Arrays.copyOfRange(row.array(column), row.from(column), row.to(column)));
+    if (row.isNull(column)) {
+      writer.addText(column, null);
       return;
     }
-    CellForm form = row.isNull(column) || !hasUsualType[column] ? CellForm.TEXT : row.form(column);
+    CellForm form = row.form(column);
+    if (form == CellForm.TEXT) {
+      writer.addText(column, row.array(column), row.from(column), row.to(column));
+      return;
+    }
+    addBinary(row, column, form);
+  }
+
+  private void addBinary(Row row, int column, CellForm form) {
+    boolean isNumber = form == CellForm.INTEGER || form == CellForm.DOUBLE;
     boolean isTimestamp = form == CellForm.TIMESTAMPTZ || form == CellForm.TIMESTAMP;
-    if (form == CellForm.INTEGER || form == CellForm.DOUBLE) {
+    if (isNumber && hasUsualType[column]) {
       writer.addNumber(column, row.number(column));
-    } else if (isTimestamp && BinaryTimes.isOrdinary(row.number(column))) {
+    } else if (isTimestamp && hasUsualType[column] && BinaryTimes.isOrdinary(row.number(column))) {
       writer.addNumber(column, BinaryTimes.microsSince1970(row.number(column)));
+    } else if (form == CellForm.UUID && isUuid[column]) {
+      writer.addBytes(column, row.array(column), row.from(column), row.to(column));
     } else {
-      writer.addText(column, row.text(column));
+      spelled.truncate(0);
+      BinaryValues.write(row, column, spelled);
+      writer.addText(column, spelled.array(), 0, spelled.size());
     }
   }
 

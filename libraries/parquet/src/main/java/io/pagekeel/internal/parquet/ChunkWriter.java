@@ -76,20 +76,28 @@ final class ChunkWriter {
    * Adds a row's value. Like the other {@code add} methods, it returns by how many bytes the values
    * grew.
    */
-  int addText(byte @Nullable [] text) {
+  int addText(byte[] bytes, int from, int to) {
     int before = values.plain.size();
     try {
       if (type.list) {
-        addList(text);
-      } else if (text == null) {
-        nulls++;
-        define(NULL);
+        addList(Arrays.copyOfRange(bytes, from, to));
       } else {
-        values.add(text);
+        values.add(bytes, from, to);
         define(VALUE);
       }
     } catch (ValueDoesNotFitException e) {
       throw e.inColumn(name, type.toString());
+    }
+    return endRow(before);
+  }
+
+  int addNull() {
+    int before = values.plain.size();
+    if (type.list) {
+      addEntry(NEW_ROW, NULL);
+    } else {
+      nulls++;
+      define(NULL);
     }
     return endRow(before);
   }
@@ -101,9 +109,9 @@ final class ChunkWriter {
     return endRow(before);
   }
 
-  int addBytes(byte[] bytes) {
+  int addBytes(byte[] bytes, int from, int to) {
     int before = values.plain.size();
-    values.addBytes(bytes);
+    values.addBytes(bytes, from, to);
     define(VALUE);
     return endRow(before);
   }
@@ -129,10 +137,10 @@ final class ChunkWriter {
     }
   }
 
-  private void addList(byte @Nullable [] text) {
-    List<byte @Nullable []> elements = text == null ? List.of() : ArrayText.elements(text);
+  private void addList(byte[] text) {
+    List<byte @Nullable []> elements = ArrayText.elements(text);
     if (elements.isEmpty()) {
-      addEntry(NEW_ROW, text == null ? NULL : EMPTY);
+      addEntry(NEW_ROW, EMPTY);
     }
     int repetition = NEW_ROW;
     for (byte[] element : elements) {

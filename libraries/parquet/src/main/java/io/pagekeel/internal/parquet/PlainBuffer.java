@@ -27,8 +27,12 @@ final class PlainBuffer {
   }
 
   void add(byte[] value) {
-    int at = reserve(value.length);
-    System.arraycopy(value, 0, bytes, at, value.length);
+    add(value, 0, value.length);
+  }
+
+  void add(byte[] source, int from, int to) {
+    int at = reserve(to - from);
+    System.arraycopy(source, from, bytes, at, to - from);
   }
 
   int size() {

@@ -34,7 +34,12 @@ public final class RowGroupWriter {
    * ValueDoesNotFitException}, the writer is of no use.
    */
   public void addText(int column, byte @Nullable [] text) {
-    size += chunks[column].addText(text);
+    size += text == null ? chunks[column].addNull() : chunks[column].addText(text, 0, text.length);
+  }
+
+  /** The same, from a part of an array, which the caller may change afterwards. */
+  public void addText(int column, byte[] bytes, int from, int to) {
+    size += chunks[column].addText(bytes, from, to);
   }
 
   /** The same, from what Parquet stores: an integer, or the bits of a double. */
@@ -43,8 +48,8 @@ public final class RowGroupWriter {
   }
 
   /** The same, from the bytes that Parquet stores. */
-  public void addBytes(int column, byte[] bytes) {
-    size += chunks[column].addBytes(bytes);
+  public void addBytes(int column, byte[] bytes, int from, int to) {
+    size += chunks[column].addBytes(bytes, from, to);
   }
 
   /** Ends a row. Each column must have been given one value. */

@@ -6,13 +6,10 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.UUID;
 import java.util.function.ToLongFunction;
-import java.util.function.UnaryOperator;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Type;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The values of a column's current data page other than NULL, and the least and the greatest of its
@@ -24,13 +21,18 @@ abstract class Values {
   /** Throws {@link ValueDoesNotFitException} unless the type holds the value unchanged. */
   abstract void add(byte[] text);
 
+  /** The same for a part of an array, which the caller may change afterwards. */
+  void add(byte[] bytes, int from, int to) {
+    add(Arrays.copyOfRange(bytes, from, to));
+  }
+
   /** Only for a type that is stored as an integer or a double. */
   void addNumber(long number) {
     throw new UnsupportedOperationException();
   }
 
   /** Only for a type that is stored as bytes. */
-  void addBytes(byte[] value) {
+  void addBytes(byte[] bytes, int from, int to) {
     throw new UnsupportedOperationException();
   }
 
@@ -41,10 +43,11 @@ abstract class Values {
   static Values of(ColumnType type, ValueKind source) {
     boolean wide = type.physical() == Type.INT64;
     return switch (type.kind) {
-      case TEXT -> Binaries.ofAnyLength(text -> text);
-      case JSON -> Binaries.ofAnyLength(source == ValueKind.JSON ? text -> text : ByteValues::json);
+      case TEXT -> new Binaries.Texts();
+      case JSON ->
+          source == ValueKind.JSON ? new Binaries.Texts() : Binaries.ofAnyLength(ByteValues::json);
       case BYTEA -> Binaries.ofAnyLength(ByteValues::bytea);
-      case UUID -> new Binaries(ByteValues::uuid, Arrays::compareUnsigned, false);
+      case UUID -> Binaries.ofFixedLength(ByteValues::uuid);
       case BOOLEAN -> new Booleans();
       case SMALLINT ->
           new Integers(text -> Numbers.whole(text, Short.MIN_VALUE, Short.MAX_VALUE), wide);
@@ -62,10 +65,8 @@ abstract class Values {
 
   private static Values decimals(ColumnType type) {
     if (type.physical() == Type.FIXED_LEN_BYTE_ARRAY) {
-      return new Binaries(
-          text -> ByteValues.wide(Numbers.unscaled(text, type.scale, type.precision)),
-          ByteValues::compareWide,
-          false);
+      return Binaries.ofWideDecimals(
+          text -> ByteValues.wide(Numbers.unscaled(text, type.scale, type.precision)));
     }
     long limit = BigInteger.TEN.pow(type.precision).longValueExact();
     return new Integers(
@@ -201,53 +202,6 @@ abstract class Values {
       if (count > 0) {
         statistics.setMin_value(new byte[] {(byte) (trues == count ? 1 : 0)});
         statistics.setMax_value(new byte[] {(byte) (trues > 0 ? 1 : 0)});
-      }
-    }
-  }
-
-  private static final class Binaries extends Values {
-    /** Longer bounds would swell the footer, which readers hold in memory. */
-    private static final int MAX_BOUND_BYTES = 128;
-
-    private final UnaryOperator<byte[]> reader;
-    private final Comparator<byte[]> order;
-    private final boolean withLengths;
-    private byte @Nullable [] min;
-    private byte @Nullable [] max;
-
-    Binaries(UnaryOperator<byte[]> reader, Comparator<byte[]> order, boolean withLengths) {
-      this.reader = reader;
-      this.order = order;
-      this.withLengths = withLengths;
-    }
-
-    static Binaries ofAnyLength(UnaryOperator<byte[]> reader) {
-      return new Binaries(reader, Arrays::compareUnsigned, true);
-    }
-
-    @Override
-    void add(byte[] text) {
-      addBytes(reader.apply(text));
-    }
-
-    @Override
-    void addBytes(byte[] value) {
-      if (min == null || order.compare(value, min) < 0) {
-        min = value;
-      }
-      if (max == null || order.compare(value, max) > 0) {
-        max = value;
-      }
-      if (withLengths) {
-        plain.addInt(value.length);
-      }
-      plain.add(value);
-    }
-
-    @Override
-    void describe(Statistics statistics) {
-      if (min != null && max != null && Math.max(min.length, max.length) <= MAX_BOUND_BYTES) {
-        statistics.setMin_value(min).setMax_value(max);
       }
     }
   }

@@ -344,6 +344,8 @@ public final class Database implements AutoCloseable {
     Map<String, String> defaults =
         Map.of(
             "ApplicationName", "pagekeel",
+            // The driver then sends that name at login, and spares a round trip.
+            "assumeMinServerVersion", "14",
             "connectTimeout", "4",
             "loginTimeout", "5",
             "tcpKeepAlive", "true",

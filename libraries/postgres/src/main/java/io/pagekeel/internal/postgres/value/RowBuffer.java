@@ -56,6 +56,11 @@ public final class RowBuffer {
     return ByteBuffer.wrap(bytes, 0, size);
   }
 
+  /** Its first {@link #size} bytes are the content, until more is added. */
+  public byte[] array() {
+    return bytes;
+  }
+
   byte[] toArray() {
     return Arrays.copyOf(bytes, size);
   }
@@ -78,6 +83,14 @@ public final class RowBuffer {
     reserve(to - from);
     System.arraycopy(source, from, bytes, size, to - from);
     size += to - from;
+  }
+
+  void addHex(byte[] source, int from, int to) {
+    reserve(2 * (to - from));
+    for (int i = from; i < to; i++) {
+      bytes[size++] = HEX[(source[i] >> 4) & 15];
+      bytes[size++] = HEX[source[i] & 15];
+    }
   }
 
   void addNumber(long number) {
