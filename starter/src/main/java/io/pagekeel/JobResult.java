@@ -21,16 +21,4 @@ public record JobResult(
     long differences,
     long rejected,
     @Nullable String asOf,
-    int snapshotsLost) {
-
-  /** A pass that is of no instant. */
-  public JobResult(
-      String pass, long rows, long pages, long cursorExpiries, long differences, long rejected) {
-    this(pass, rows, pages, cursorExpiries, differences, rejected, null, 0);
-  }
-
-  /** A pass that set no row aside. */
-  public JobResult(String pass, long rows, long pages, long cursorExpiries, long differences) {
-    this(pass, rows, pages, cursorExpiries, differences, 0);
-  }
-}
+    int snapshotsLost) {}

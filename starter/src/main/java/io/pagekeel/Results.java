@@ -22,7 +22,7 @@ final class Results {
     return Json.write(request);
   }
 
-  /** Takes that of a run that has completed. */
+  /** Takes the status of a run that has completed. */
   static JobResult of(JobStatus status) {
     Totals totals = status.totals();
     PassResult result = requireNonNull(status.last());

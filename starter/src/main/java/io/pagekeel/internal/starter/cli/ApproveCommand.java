@@ -117,7 +117,9 @@ final class ApproveCommand implements Callable<Integer> {
       Stopwatch failing = Stopwatch.createStarted();
       while (true) {
         try {
-          return new Repairs(config).settle(job, approved.id(), false).orElseGet(approved::voided);
+          return new Repairs(config)
+              .settle(job, approved.id(), /* onServer= */ false)
+              .orElseGet(approved::voided);
         } catch (PagekeelException e) {
           if (e.madeProgress()) {
             failing.reset().start();

@@ -14,6 +14,6 @@ final class CompletionCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Terminal.OUT.println(picocli.AutoComplete.bash("pagekeel", Main.commandLine(name -> true)));
-    return 0;
+    return ExitStatus.OK;
   }
 }

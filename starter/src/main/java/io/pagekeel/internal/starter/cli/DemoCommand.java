@@ -21,6 +21,6 @@ final class DemoCommand implements Callable<Integer> {
     if (options.json) {
       Terminal.OUT.println(Json.write(Map.of("equal", equal)));
     }
-    return equal ? 0 : 1;
+    return equal ? ExitStatus.OK : ExitStatus.FAILED;
   }
 }

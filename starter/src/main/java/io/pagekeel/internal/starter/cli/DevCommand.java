@@ -22,7 +22,7 @@ import picocli.CommandLine.Option;
             + " schedules, and reloads the configuration when that is edited.",
     footer = "%nExample:%n  pagekeel dev --ui-port 8080")
 final class DevCommand implements Callable<Integer> {
-  private static final long LOOK_INTERVAL_MILLIS = 400;
+  private static final long POLL_INTERVAL_MILLIS = 400;
 
   @Option(
       names = "--port",
@@ -78,8 +78,8 @@ final class DevCommand implements Callable<Integer> {
                 + " themselves.");
     CompletableFuture<?> serverEnd = server.onExit();
     while (!serverEnd.isDone()) {
-      TimeUnit.MILLISECONDS.sleep(LOOK_INTERVAL_MILLIS);
-      services.keepUp();
+      TimeUnit.MILLISECONDS.sleep(POLL_INTERVAL_MILLIS);
+      services.poll();
     }
     // Gives a Ctrl-C that ended the server the time to arrive here.
     TimeUnit.SECONDS.sleep(1);

@@ -36,10 +36,11 @@ final class DevServices {
   private Config config;
   private Optional<HttpEndpoint> served;
 
-  /** The {@link #fileVersions} at the last reload, and at the last poll. */
-  private String read;
+  /** The {@link #fileVersions} at the last reload. */
+  private String reloadedVersions;
 
-  private String seen;
+  /** The {@link #fileVersions} at the last poll. */
+  private String polledVersions;
 
   /** A run stays here while it opens its pass, which the former worker may still be doing. */
   private final Set<JobId> runsOfEditedJobs = new HashSet<>();
@@ -54,8 +55,8 @@ final class DevServices {
     this.temporal = temporal;
     this.log = new WorkerLog(options.json);
     this.config = config;
-    this.read = fileVersions;
-    this.seen = fileVersions;
+    this.reloadedVersions = fileVersions;
+    this.polledVersions = fileVersions;
     this.served = endpoint(config).map(endpoint -> serve(endpoint, config));
     this.worker = new WorkerService(temporal, config, config.temporal().listen(), log);
     applySchedules();
@@ -70,7 +71,7 @@ final class DevServices {
   }
 
   /** Retries the schedules if needed, and reloads the configuration if it was edited. */
-  void keepUp() {
+  void poll() {
     if (schedulesAreDue) {
       applySchedules();
     }
@@ -90,12 +91,12 @@ final class DevServices {
    */
   private void reloadIfEdited() {
     String now = fileVersions(options);
-    boolean isAtRest = now.equals(seen);
-    seen = now;
-    if (!isAtRest || now.equals(read)) {
+    boolean isAtRest = now.equals(polledVersions);
+    polledVersions = now;
+    if (!isAtRest || now.equals(reloadedVersions)) {
       return;
     }
-    read = now;
+    reloadedVersions = now;
     JobsConfig before = config.jobs();
     try {
       reload(options.config());
@@ -138,7 +139,10 @@ final class DevServices {
     try {
       Sets.intersection(before.names(), jobs.names()).stream()
           .map(JobId::of)
-          .filter(job -> !jobs.definition(job, true).equals(before.definition(job, true)))
+          .filter(
+              job ->
+                  !jobs.definition(job, /* withFolders= */ true)
+                      .equals(before.definition(job, /* withFolders= */ true)))
           .forEach(job -> runsOfEditedJobs.addAll(jobs.runsOf(job.name())));
     } catch (PagekeelException e) {
       log.warning("the runs of edited jobs are not cancelled: " + explain(e));
@@ -163,10 +167,10 @@ final class DevServices {
   }
 
   /** The old one goes first, because the new one may need its port. */
-  private void replaceEndpoint(Optional<HttpEndpoint> endpoint, Config of) {
+  private void replaceEndpoint(Optional<HttpEndpoint> endpoint, Config itsConfig) {
     served.ifPresent(HttpEndpoint::close);
     served = Optional.empty();
-    served = endpoint.map(next -> serve(next, of));
+    served = endpoint.map(next -> serve(next, itsConfig));
   }
 
   private static Optional<HttpEndpoint> endpoint(Config config) {
@@ -176,8 +180,8 @@ final class DevServices {
         : Optional.empty();
   }
 
-  private HttpEndpoint serve(HttpEndpoint endpoint, Config of) {
-    endpoint.listen(() -> new Cluster(temporal, of));
+  private HttpEndpoint serve(HttpEndpoint endpoint, Config itsConfig) {
+    endpoint.listen(() -> new Cluster(temporal, itsConfig));
     return endpoint;
   }
 
@@ -189,7 +193,7 @@ final class DevServices {
         ScheduleCommand.warnings(config.jobs()).forEach(log::warning);
       }
       Schedules schedules = new Schedules(temporal, config, options.file());
-      List<Schedules.Entry> entries = schedules.compare(false);
+      List<Schedules.Entry> entries = schedules.compare(/* adopt= */ false);
       schedules.apply(entries);
       entries.stream()
           .filter(

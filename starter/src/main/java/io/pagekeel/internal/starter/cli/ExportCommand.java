@@ -175,7 +175,7 @@ final class ExportCommand implements Callable<Integer> {
     Config config = CommonOptions.config(flags, options.home());
     JobsConfig jobs = config.jobs();
     try (JobCatalog catalog = config.catalog(jobs.specs(), Extensions.NONE)) {
-      JobRun run = jobs.run(id, StartRequest.of(restart), true);
+      JobRun run = jobs.run(id, StartRequest.of(restart), /* attended= */ true);
       return new ForegroundRunner(jobs, id, options.json)
           .run(new LocalRun(catalog, run, options::temporal));
     }

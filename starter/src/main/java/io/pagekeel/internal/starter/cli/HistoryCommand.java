@@ -64,18 +64,18 @@ final class HistoryCommand implements Callable<Integer> {
   public Integer call() {
     Config config = options.config();
     run.refuseWithout(job);
-    long most = requireNonNullElse(limit, since == null ? USUAL_LIMIT : Integer.MAX_VALUE);
+    long maxRuns = requireNonNullElse(limit, since == null ? USUAL_LIMIT : Integer.MAX_VALUE);
     List<RunRecord> runs =
         (job == null ? config.jobs().names().stream() : Stream.of(job))
-            .flatMap(name -> runsOf(config, name).limit(most + 1))
+            .flatMap(name -> runsOf(config, name).limit(maxRuns + 1))
             .sorted(
                 Comparator.comparing((RunRecord past) -> Instant.parse(past.startedAt()))
                     .reversed())
             .toList();
-    if (runs.size() > most && limit == null) {
+    if (runs.size() > maxRuns && limit == null) {
       Terminal.noteOnce("there are older runs; see them with --since or --limit");
     }
-    List<HistoryEntry> entries = entries(config, runs.stream().limit(most).toList());
+    List<HistoryEntry> entries = entries(config, runs.stream().limit(maxRuns).toList());
     Terminal.OUT.println(
         options.json
             ? Json.write(Map.of("runs", entries.stream().map(HistoryEntry::json).toList()))

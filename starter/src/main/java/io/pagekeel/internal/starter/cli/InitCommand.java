@@ -84,6 +84,6 @@ final class InitCommand implements Callable<Integer> {
                 + secrets.file()
                 + ".\nNext: pagekeel check, then pagekeel "
                 + (to.isPresent() ? "run mirror" : "serve"));
-    return 0;
+    return ExitStatus.OK;
   }
 }

@@ -26,6 +26,6 @@ final class JobArgument {
       JobId job, CommonOptions options, String what, boolean happened, String sentence) {
     ObjectNode json = Json.MAPPER.createObjectNode().put("job", job.name()).put(what, happened);
     Terminal.OUT.println(options.json ? StatusJson.naming(job, json) : job + " " + sentence);
-    return 0;
+    return ExitStatus.OK;
   }
 }

@@ -47,6 +47,6 @@ final class KeysCommand implements Callable<Integer> {
                   + ". Older proofs still hold.\n"
                   + "Refresh each trust file with \"pagekeel keys public\".");
     }
-    return 0;
+    return ExitStatus.OK;
   }
 }

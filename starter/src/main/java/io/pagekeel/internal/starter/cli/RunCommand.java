@@ -40,7 +40,7 @@ final class RunCommand implements Callable<Integer> {
     JobsConfig jobs = config.jobs();
     JobId id = job.identify(config);
 
-    JobRun run = jobs.run(id, start.start(jobs, id), true);
+    JobRun run = jobs.run(id, start.start(jobs, id), /* attended= */ true);
     if (dryRun) {
       try (JobCatalog catalog = config.catalog(List.of(jobs.spec(id.name())), Extensions.NONE)) {
         return DryRun.show(catalog.named(id), run.start(), options.json);
@@ -65,7 +65,8 @@ final class RunCommand implements Callable<Integer> {
                 + next.forCommands());
         continue;
       }
-      int nextStatus = runAndFollow(config, config.jobs().run(next, StartRequest.PLAIN, true));
+      int nextStatus =
+          runAndFollow(config, config.jobs().run(next, StartRequest.PLAIN, /* attended= */ true));
       if (hasCompleted(status) && nextStatus != ExitStatus.OK) {
         status = nextStatus;
       }
@@ -84,7 +85,7 @@ final class RunCommand implements Callable<Integer> {
       try (OverdueMonitor monitor =
           new OverdueMonitor(config, historyRecorder, Terminal::noteOnce, () -> server)) {
         monitor.watch(run.job().name());
-        status = run(config, run.job(), run, historyRecorder, server);
+        status = run(config, run, historyRecorder, server);
       }
       historyRecorder.send();
       return status;
@@ -93,18 +94,23 @@ final class RunCommand implements Callable<Integer> {
 
   private int run(
       Config config,
-      JobId id,
       JobRun run,
       HistoryRecorder historyRecorder,
       Optional<TemporalConnection> server)
       throws InterruptedException {
     JobsConfig jobs = config.jobs();
 
+    JobId id = run.job();
     ForegroundRunner foreground = new ForegroundRunner(jobs, id, options.json);
     if (server.isPresent()) {
-      StartRequest asConfigured = run.start().expecting(jobs.definition(id, true));
+      StartRequest asConfigured =
+          run.start().expecting(jobs.definition(id, /* withFolders= */ true));
       return foreground.run(
-          new ServerRun(server.get(), config, jobs.run(id, asConfigured, true), historyRecorder));
+          new ServerRun(
+              server.get(),
+              config,
+              jobs.run(id, asConfigured, /* attended= */ true),
+              historyRecorder));
     }
     try (JobCatalog catalog = config.catalog(List.of(jobs.spec(id.name())), Extensions.NONE)) {
       if (jobs.hasRuns(id.name())) {

@@ -73,7 +73,7 @@ final class ScheduleCommand implements Callable<Integer> {
       Terminal.OUT.println(
           options.json ? json(shown, times, listing) : text(shown, times, listing));
     }
-    return 0;
+    return ExitStatus.OK;
   }
 
   /** The schedules' surprises. It throws if Temporal would refuse one. */

@@ -74,7 +74,7 @@ final class ServeCommand implements Callable<Integer> {
     } else {
       serveStdio(config, client);
     }
-    return 0;
+    return ExitStatus.OK;
   }
 
   private void serveStdio(Config config, String client) throws IOException {
@@ -113,7 +113,7 @@ final class ServeCommand implements Callable<Integer> {
     if (!served.drain(DRAIN)) {
       Terminal.ERR.println("Stopped before every request was answered.");
     }
-    ExitStatus.halt(0);
+    ExitStatus.halt(ExitStatus.OK);
   }
 
   /** Fails if the keys cannot be read. A dataset that cannot be served only causes a warning. */

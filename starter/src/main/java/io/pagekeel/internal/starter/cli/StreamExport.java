@@ -59,7 +59,7 @@ record StreamExport(JobId id, CommandConfig flags) {
   private JobStatus copy(Path home, Progress progress) throws InterruptedException {
     Config config = CommonOptions.config(flags, home);
     try (JobCatalog catalog = config.catalog(config.jobs().specs(), Extensions.NONE)) {
-      JobRun run = config.jobs().run(id, StartRequest.PLAIN, true);
+      JobRun run = config.jobs().run(id, StartRequest.PLAIN, /* attended= */ true);
       return new LocalRun(catalog, run, TemporalConnection::inProcess)
           .run(progress.interval(), progress::show);
     }

@@ -176,7 +176,8 @@ final class SyncCommand implements Callable<Integer> {
       }
       return new ForegroundRunner(jobs, JOB, options.json)
           .listingRejectsWith("TARGET_URL")
-          .run(new LocalRun(catalog, jobs.run(JOB, start, true), options::temporal));
+          .run(
+              new LocalRun(catalog, jobs.run(JOB, start, /* attended= */ true), options::temporal));
     }
   }
 

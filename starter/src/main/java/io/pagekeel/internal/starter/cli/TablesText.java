@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Streams;
 import io.pagekeel.internal.activities.engine.location.Location;
+import io.pagekeel.internal.activities.engine.location.Placeholders;
 import io.pagekeel.internal.contract.JobError;
 import io.pagekeel.internal.workflows.Differences;
 import io.pagekeel.internal.workflows.JobState;
@@ -13,8 +14,6 @@ import io.pagekeel.internal.workflows.JobStatus;
 import io.pagekeel.internal.workflows.PassResult;
 import io.pagekeel.internal.workflows.TableMethod;
 import io.pagekeel.internal.workflows.TableStatus;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -52,12 +51,21 @@ record TablesText(JobStatus status) {
 
   String table() {
     List<TableStatus> members = requireNonNull(status.tables());
-    boolean hasFiles =
-        members.stream()
-            .anyMatch(member -> member.result() != null && member.result().file() != null);
-    List<List<String>> rows = hasFiles || isByDate() ? ofFiles(members) : ofCopies();
+    boolean writesFiles = members.stream().anyMatch(TablesText::isWrittenToFiles);
+    List<List<String>> rows = writesFiles || isByDate() ? ofFiles(members) : ofCopies(members);
     boolean showsInstants = members.stream().map(TableStatus::asOf).distinct().count() > 1;
     return Terminal.table(showsInstants ? withInstants(rows, members) : rows);
+  }
+
+  /**
+   * A copy in a database can be incremental too. An incremental export is told from it by the
+   * {@code {time}} that its file's name must have.
+   */
+  private static boolean isWrittenToFiles(TableStatus table) {
+    if (table.methods().contains(TableMethod.INCREMENTAL)) {
+      return table.member().target().contains(Placeholders.TIME);
+    }
+    return table.methods().contains(TableMethod.EXPORT);
   }
 
   /** Takes the headings, and then a row for each member. */
@@ -93,21 +101,17 @@ record TablesText(JobStatus status) {
     return rows;
   }
 
-  private List<List<String>> ofCopies() {
+  private static List<List<String>> ofCopies(List<TableStatus> members) {
     List<List<String>> rows =
         new ArrayList<>(List.of(List.of("TABLE", "METHOD", "ROWS", "RESULT", "LAST COMPARED")));
-    for (TableStatus table : requireNonNull(status.tables())) {
-      String comparedAt =
-          table.comparedAt() == null
-              ? "-"
-              : Instant.parse(table.comparedAt()).truncatedTo(ChronoUnit.SECONDS).toString();
+    for (TableStatus table : members) {
       rows.add(
           List.of(
               table.table(),
               methods(table),
               Terminal.number(table.totals().rows()),
               outcome(table),
-              comparedAt));
+              StatusText.time(Optional.ofNullable(table.comparedAt()))));
     }
     return rows;
   }

@@ -2,6 +2,7 @@ package io.pagekeel.internal.starter.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Strings;
 import io.pagekeel.internal.contract.JobError;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.PagekeelException;
@@ -70,15 +71,11 @@ final class Terminal {
     for (List<String> row : rows) {
       StringBuilder line = new StringBuilder();
       for (int column = 0; column < widths.length; column++) {
-        line.append(padded(printable(row.get(column)), widths[column])).append("  ");
+        line.append(Strings.padEnd(printable(row.get(column)), widths[column], ' ')).append("  ");
       }
       lines.add(line.toString().stripTrailing());
     }
     return lines.toString();
-  }
-
-  static String padded(String text, int width) {
-    return text + " ".repeat(Math.max(0, width - text.length()));
   }
 
   /** Names and keys come from the database, and must not steer the terminal. */

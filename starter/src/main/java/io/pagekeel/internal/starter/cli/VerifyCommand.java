@@ -74,7 +74,7 @@ final class VerifyCommand implements Callable<Integer> {
       StoredGroup.Verified group = checked(new StoredGroup(named)::verify);
       refuseUnsigned(group.signed());
       Terminal.OUT.println(options.json ? json(group) : text(group));
-      return 0;
+      return ExitStatus.OK;
     }
 
     return report(checked(export(named)::verify));
@@ -83,7 +83,7 @@ final class VerifyCommand implements Callable<Integer> {
   private int report(ExportVerifier.Verified verified) {
     refuseUnsigned(verified.signed());
     Terminal.OUT.println(options.json ? Json.write(json(file, verified)) : text(verified));
-    return 0;
+    return ExitStatus.OK;
   }
 
   private <T> T checked(Function<SignatureVerifier, T> check) {

@@ -48,7 +48,7 @@ final class WorkerCommand implements Callable<Integer> {
                           ? "Stopped."
                           : "Stopped before every step had ended. Another worker will repeat"
                               + " those.");
-                  ExitStatus.halt(0);
+                  ExitStatus.halt(ExitStatus.OK);
                 }));
     String queue = config.temporal().taskQueue();
     Terminal.OUT.println(
@@ -63,6 +63,6 @@ final class WorkerCommand implements Callable<Integer> {
                 + ".\nMetrics: "
                 + worker.metricsUrl());
     Thread.currentThread().join();
-    return 0;
+    return ExitStatus.OK;
   }
 }

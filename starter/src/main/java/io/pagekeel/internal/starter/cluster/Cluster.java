@@ -50,7 +50,7 @@ public final class Cluster implements AutoCloseable {
   /** For a caller that closes the server and the resources itself. */
   public Cluster(TemporalConnection temporal, Config config, Resources resources) {
     this.resources = resources;
-    this.schedules = Suppliers.memoize(() -> Schedules.forLooking(temporal, config))::get;
+    this.schedules = Suppliers.memoize(() -> Schedules.forDrift(temporal, config))::get;
     this.temporal = temporal;
     this.config = config;
     this.jobs = config.jobs();
@@ -71,12 +71,12 @@ public final class Cluster implements AutoCloseable {
   /** Returns false if it was running already. */
   public boolean start(JobId job, StartRequest start) {
     requireWorkersIdOf(job);
-    return handle(job).start(jobs.run(job, start, false));
+    return handle(job).start(jobs.run(job, start, /* attended= */ false));
   }
 
   /** Like {@link #start}, but no worker runs another definition of the job in its place. */
   public boolean startAsConfigured(JobId job, StartRequest start) {
-    JobFingerprint expected = jobs.definition(job, false);
+    JobFingerprint expected = jobs.definition(job, /* withFolders= */ false);
     boolean started = start(job, start.expecting(expected));
     if (!started && workers.areListed()) {
       handle(job).query().ifPresent(running -> JobHandle.requireDefinition(expected, running));
@@ -101,7 +101,7 @@ public final class Cluster implements AutoCloseable {
           pauseFlag(job).raise();
           return job;
         });
-    DevServer.notePause(home, job, true);
+    DevServer.notePause(home, job, /* isPaused= */ true);
     handle.pause();
     return true;
   }
@@ -166,7 +166,7 @@ public final class Cluster implements AutoCloseable {
 
   /** Lets later runs go on. Returns whether the job was paused. */
   public boolean forgetPause(JobId job) {
-    DevServer.notePause(home, job, false);
+    DevServer.notePause(home, job, /* isPaused= */ false);
     return temporal.call(pauseFlag(job)::lower);
   }
 
@@ -221,13 +221,14 @@ public final class Cluster implements AutoCloseable {
     if (opened.isEmpty()) {
       return EditedRun.UNDECIDED;
     }
-    boolean isEdited = !opened.get().differencesFrom(jobs.definition(job, true)).isEmpty();
+    boolean isEdited =
+        !opened.get().differencesFrom(jobs.definition(job, /* withFolders= */ true)).isEmpty();
     return isEdited && cancel(job) ? EditedRun.CANCELLED : EditedRun.UNAFFECTED;
   }
 
   /** Also works for a run whose job is no longer in the configuration. */
   public boolean isRunning(JobId job) {
-    return JobHandle.shared(temporal, queue, job).isRunning();
+    return handle(job).isRunning();
   }
 
   /** Has the workflow of this request look at it, and starts that workflow if it is not running. */

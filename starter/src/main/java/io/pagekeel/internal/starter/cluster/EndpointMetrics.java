@@ -32,7 +32,7 @@ public final class EndpointMetrics {
    * How long a scrape waits for the databases. A gauge whose answer takes longer keeps its last
    * value.
    */
-  private static final Duration PATIENCE = Duration.ofSeconds(2);
+  private static final Duration SCRAPE_TIMEOUT = Duration.ofSeconds(2);
 
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
@@ -101,15 +101,15 @@ public final class EndpointMetrics {
                                 name,
                                 fault.isPresent()))));
     CompletableFuture.allOf(updates.toArray(CompletableFuture[]::new))
-        .completeOnTimeout(null, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+        .completeOnTimeout(null, SCRAPE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
         .join();
   }
 
-  private void set(String metric, String label, String name, boolean isSo) {
+  private void set(String metric, String label, String name, boolean value) {
     gauges
         .computeIfAbsent(
             List.of(metric, name),
             unused -> registry.gauge(metric, Tags.of(label, name), new AtomicInteger()))
-        .set(isSo ? 1 : 0);
+        .set(value ? 1 : 0);
   }
 }

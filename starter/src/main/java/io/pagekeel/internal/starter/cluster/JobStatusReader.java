@@ -112,7 +112,8 @@ public record JobStatusReader(
   }
 
   private JobStatus notingOtherDefinition(JobStatus status, JobId job) {
-    List<String> differences = status.differencesFrom(config.jobs().definition(job, false));
+    List<String> differences =
+        status.differencesFrom(config.jobs().definition(job, /* withFolders= */ false));
     if (differences.isEmpty()) {
       return status;
     }

@@ -77,7 +77,7 @@ public final class Schedules {
   }
 
   /** Only for {@link #drift}, which does not ask from which file a schedule was applied. */
-  static Schedules forLooking(TemporalConnection temporal, Config config) {
+  static Schedules forDrift(TemporalConnection temporal, Config config) {
     return new Schedules(temporal, config, "");
   }
 
@@ -236,7 +236,7 @@ public final class Schedules {
         .map(
             times ->
                 new TickWorkflow.Tick(
-                    jobs.run(JobId.of(job), StartRequest.PLAIN, false),
+                    jobs.run(JobId.of(job), StartRequest.PLAIN, /* attended= */ false),
                     times.cron(),
                     times.timeZone(),
                     file));

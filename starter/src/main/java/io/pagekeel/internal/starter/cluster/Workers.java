@@ -6,6 +6,7 @@ import io.grpc.StatusRuntimeException;
 import io.pagekeel.internal.activities.engine.history.StoredTime;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.JobError;
+import io.pagekeel.internal.starter.run.CallDeadline;
 import io.pagekeel.internal.starter.run.JobHandle;
 import io.pagekeel.internal.starter.run.TemporalConnection;
 import io.temporal.client.WorkflowClient;
@@ -67,7 +68,7 @@ public final class Workers {
   private Optional<Boolean> answerAbout(String workflow) {
     WorkflowStub stub = temporal.client().newUntypedWorkflowStub(workflow);
     try {
-      TemporalConnection.within(
+      CallDeadline.within(
           TIME_TO_ANSWER, () -> stub.query(WorkflowClient.QUERY_TYPE_STACK_TRACE, String.class));
       seen();
       return Optional.of(true);

@@ -77,7 +77,7 @@ public final class CommandConfig {
   /** Throws any mistake in a URL or in the dataset now, before the job has begun. */
   public Config build(Path home, Map<String, String> environment, Consumer<String> notes) {
     Setting root =
-        new ConfigFile(command, Path.of(""), environment, notes, true)
+        new ConfigFile(command, Path.of(""), environment, notes, /* isCommand= */ true)
             .root(
                 Map.of(
                     "databases",

@@ -55,7 +55,7 @@ public final class Config {
             DurableFiles.folderOf(file),
             variables(home, environment),
             notes,
-            false);
+            /* isCommand= */ false);
     try (Reader reader = new UnicodeReader(Files.newInputStream(file))) {
       return source.read(reader, root -> checked(root, home));
     } catch (NoSuchFileException e) {
@@ -78,7 +78,7 @@ public final class Config {
             DurableFiles.folderOf(DEFAULT_FILE),
             variables(home, environment),
             notes,
-            false);
+            /* isCommand= */ false);
     return source.read(yaml, root -> checked(root, home));
   }
 

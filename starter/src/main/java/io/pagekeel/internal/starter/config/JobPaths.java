@@ -17,7 +17,6 @@ import io.pagekeel.internal.starter.config.endpoint.DatasetConfig;
 import io.pagekeel.internal.starter.config.job.DatesConfig;
 import io.pagekeel.internal.starter.config.job.JobEntry;
 import io.pagekeel.internal.starter.config.job.ParametersConfig;
-import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.config.setting.Setting;
 import io.pagekeel.internal.starter.wiring.RowOwner;
 import io.pagekeel.internal.storage.DurableFiles;
@@ -242,9 +241,6 @@ final class JobPaths {
   }
 
   private static List<String> patterns(Setting list) {
-    return list.items().stream()
-        .flatMap(item -> item.as(Parsers::tablePatterns).stream())
-        .map(NamePattern::written)
-        .toList();
+    return DatasetConfig.patterns(list).stream().map(NamePattern::written).toList();
   }
 }

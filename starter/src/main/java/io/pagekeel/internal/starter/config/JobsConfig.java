@@ -1,12 +1,9 @@
 package io.pagekeel.internal.starter.config;
 
-import static java.util.Comparator.comparing;
-
 import io.pagekeel.internal.activities.engine.history.RunHistory;
 import io.pagekeel.internal.activities.engine.location.Location;
 import io.pagekeel.internal.activities.engine.repair.RepairRequests;
 import io.pagekeel.internal.activities.engine.run.RunIndex;
-import io.pagekeel.internal.activities.engine.source.ReadSettings;
 import io.pagekeel.internal.activities.tables.group.GroupSettings;
 import io.pagekeel.internal.activities.tables.reconcile.ReconcileSettings;
 import io.pagekeel.internal.contract.ErrorCode;
@@ -21,16 +18,13 @@ import io.pagekeel.internal.starter.config.job.Repair;
 import io.pagekeel.internal.starter.config.job.ReportConfig;
 import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.starter.config.setting.Setting;
-import io.pagekeel.internal.starter.config.sink.SinkKind;
 import io.pagekeel.internal.starter.config.sink.Sinks;
 import io.pagekeel.internal.starter.config.source.Sources;
 import io.pagekeel.internal.starter.wiring.JobSpec;
 import io.pagekeel.internal.starter.wiring.LedgerSpec;
-import io.pagekeel.internal.starter.wiring.Mode;
 import io.pagekeel.internal.starter.wiring.Resources;
 import io.pagekeel.internal.starter.wiring.RowOwner;
 import io.pagekeel.internal.starter.wiring.SinkSpec;
-import io.pagekeel.internal.starter.wiring.SourceSpec;
 import io.pagekeel.internal.workflows.JobFingerprint;
 import io.pagekeel.internal.workflows.JobId;
 import io.pagekeel.internal.workflows.JobRun;
@@ -39,12 +33,10 @@ import io.pagekeel.internal.workflows.StartRequest;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 
 /**
  * The section {@code jobs}. Each method reads only the keys, and so the variables, that it needs.
@@ -168,16 +160,7 @@ public final class JobsConfig {
 
   /** A job, in order to run it. Any mistake in its keys is thrown here. */
   public JobSpec spec(String name) {
-    JobEntry job = entry(name);
-    new RunIdentifier(job).checkJob();
-    AfterConfig.check(job);
-    JobSpec bare = specByDates(job);
-    if (!hasRuns(name)) {
-      return bare;
-    }
-    keepRuns(name);
-    Mode runs = new Mode.Runs(run -> specByDates(complete(job.as(run))), ledger(job), runIndex());
-    return new JobSpec(job.id(), bare.from(), runs, bare.readSettings(), 0, bare.definition());
+    return new JobSpecReader(this).read(entry(name));
   }
 
   /**
@@ -185,70 +168,7 @@ public final class JobsConfig {
    * Empty if no such client is configured.
    */
   public Optional<JobSpec> sample(String name) {
-    JobEntry job = entry(name);
-    if (!new ParametersConfig(job).runsAsCaller()) {
-      return Optional.of(specByDates(job));
-    }
-    return endpoint.clients().all().stream()
-        .filter(client -> client.tenant() != null || !endpoint.clients().hasTenants())
-        .filter(identifier(name)::mayRunAs)
-        .min(Comparator.comparing(client -> !offer(name).grants(client)))
-        .map(
-            client -> specByDates(job.as(job.id().ownedBy(client.tenant(), client.environment()))));
-  }
-
-  private JobSpec specByDates(JobEntry job) {
-    if (!DatesConfig.runsByDate(job)) {
-      return spec(job);
-    }
-    Function<LocalDate, JobSpec> onDate = date -> spec(job.as(job.id().on(date)));
-    JobSpec today = onDate.apply(LocalDate.now(job.zone()));
-    return new JobSpec(
-        job.id(),
-        today.from(),
-        new Mode.Dated(
-            onDate,
-            ledger(job),
-            job.zone(),
-            DatesConfig.dateSchedule(job, new JobTraits(job).repeatsRows()),
-            history()),
-        today.readSettings(),
-        0,
-        today.definition());
-  }
-
-  private JobSpec spec(JobEntry job) {
-    String name = job.id().name();
-    SinkKind sink = Sinks.of(job);
-    ReadSettings comparing = readSettings(job, sink, ReadSettings.ROWS_IN_A_COMPARISON);
-    Mode mode = ModeConfig.read(job, comparing);
-    SourceSpec from = Sources.KINDS.of(job.from()).read(job, sink.format(job));
-    schedule(name);
-    maxAge(name);
-    offer(name);
-    ReadSettings readSettings =
-        job.mode() == GroupSettings.Mode.RECONCILE
-            ? comparing
-            : readSettings(job, sink, sink.usualPageSize());
-    return new JobSpec(
-        job.id(),
-        from,
-        mode,
-        readSettings,
-        ModeConfig.maxRejects(job),
-        definition(JobId.of(name), true));
-  }
-
-  /**
-   * Reads the page size, the lanes and the rate. {@code usualPageSize} is the default for a job
-   * without a rate; 0 leaves it to {@link ReadSettings}.
-   */
-  private static ReadSettings readSettings(JobEntry job, SinkKind sink, int usualPageSize) {
-    int rate = job.get("max_rows_per_second").as(Parsers.upTo(Integer.MAX_VALUE), 0);
-    int usual = rate > 0 ? Math.min(sink.usualPageSize(), rate) : usualPageSize;
-    int pageSize = job.get("page_size").as(Parsers.upTo(ReadSettings.MAX_PAGE_SIZE), usual);
-    int lanes = job.get("lanes").as(Parsers.upTo(ReadSettings.MAX_LANES), sink.usualLanes());
-    return sink.withinRate(job, ReadSettings.of(pageSize, lanes, rate));
+    return new JobSpecReader(this).sample(entry(name));
   }
 
   public SinkSpec sink(JobId run) {
@@ -297,7 +217,7 @@ public final class JobsConfig {
   }
 
   public JobRun run(JobId run, StartRequest start, boolean attended) {
-    JobEntry job = complete(entry(run));
+    JobEntry job = requireComplete(entry(run));
     if (start.since() != null && job.mode() != GroupSettings.Mode.INCREMENTAL) {
       throw ErrorCode.INVALID_ARGUMENT.error(
           "--since is for incremental jobs, and \"" + run + "\" is none", "Leave it out.");
@@ -343,7 +263,8 @@ public final class JobsConfig {
     return NotifyConfig.of(entry(name));
   }
 
-  private static JobEntry complete(JobEntry job) {
+  /** Refuses a run that lacks arguments which its job takes, or has others. */
+  static JobEntry requireComplete(JobEntry job) {
     if (!new ParametersConfig(job).isComplete()) {
       throw ErrorCode.INVALID_ARGUMENT.error(
           "job \""
@@ -366,6 +287,6 @@ public final class JobsConfig {
           "the configuration has no job \"" + run + "\"", Suggestions.suggest(run.text(), names()));
     }
     JobEntry entry = new JobEntry(JobId.of(name), job, root, endpoint, home);
-    return name.equals(run.text()) ? entry : complete(entry.as(run));
+    return name.equals(run.text()) ? entry : requireComplete(entry.as(run));
   }
 }

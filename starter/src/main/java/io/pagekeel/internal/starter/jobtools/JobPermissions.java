@@ -92,7 +92,7 @@ final class JobPermissions {
     try {
       return ownerOf(job).admits(caller);
     } catch (PagekeelException e) {
-      return isOwnUnasked(job, caller, e);
+      return isOwnThoughOwnerIsUnknown(job, caller, e);
     }
   }
 
@@ -100,7 +100,7 @@ final class JobPermissions {
    * Whoever listed a client on the job knew its configured tenant, but not the tenant that its
    * token may claim.
    */
-  private boolean isOwnUnasked(String job, Identity caller, PagekeelException cause) {
+  private boolean isOwnThoughOwnerIsUnknown(String job, Identity caller, PagekeelException cause) {
     boolean listed = offer(job).clients().contains(caller.client());
     if (listed
         && caller.withoutScopes().equals(config.endpoint().clients().named(caller.client()))) {

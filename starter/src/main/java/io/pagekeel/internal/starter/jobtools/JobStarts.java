@@ -46,7 +46,8 @@ record JobStarts(JobsConfig jobs, Supplier<Cluster> cluster, OpenRuns openRuns) 
     }
     Optional<JobStatus> result =
         latest.filter(status -> isResult(run, status) && !Objects.equals(status.pass(), afterPass));
-    if (result.isPresent() && jobs.definition(run, true).equals(result.get().definition())) {
+    if (result.isPresent()
+        && jobs.definition(run, /* withFolders= */ true).equals(result.get().definition())) {
       return Outcome.ANSWERED;
     }
     if (!openRuns.start(

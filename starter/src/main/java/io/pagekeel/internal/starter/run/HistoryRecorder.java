@@ -1,5 +1,6 @@
 package io.pagekeel.internal.starter.run;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.pagekeel.internal.activities.engine.history.HealthEvent;
 import io.pagekeel.internal.activities.engine.history.NotificationMessage;
 import io.pagekeel.internal.activities.engine.history.ProgressRecord;
@@ -41,11 +42,10 @@ public final class HistoryRecorder implements RunObserver, AutoCloseable {
   private final Resources resources = Resources.forLooking();
   private final ScheduledExecutorService sender =
       Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            Thread thread = new Thread(task, "pagekeel-notifications");
-            thread.setDaemon(true);
-            return thread;
-          });
+          new ThreadFactoryBuilder()
+              .setDaemon(true)
+              .setNameFormat("pagekeel-notifications")
+              .build());
   private volatile boolean sendsInBackground;
 
   public HistoryRecorder(Config config, Consumer<String> warnings) {
@@ -97,7 +97,8 @@ public final class HistoryRecorder implements RunObserver, AutoCloseable {
     RunRecord.Outcome outcome = run.outcome();
     if (outcome != null && outcome.countsForHealth()) {
       orWarn(
-          "the health of job \"" + run.job() + "\" is not recorded", () -> updateHealthOrTell(run));
+          "the health of job \"" + run.job() + "\" is not recorded",
+          () -> updateHealthOrNotify(run));
     }
     log.accept(stored);
   }
@@ -118,15 +119,16 @@ public final class HistoryRecorder implements RunObserver, AutoCloseable {
             config
                 .jobs()
                 .followers(job)
-                .forEach(next -> runs.add(config.jobs().run(next, StartRequest.PLAIN, false))));
+                .forEach(
+                    next ->
+                        runs.add(
+                            config.jobs().run(next, StartRequest.PLAIN, /* attended= */ false))));
     return runs;
   }
 
   /** Tells the job's receiver that a repair waits for approval. */
   public void notifyApproval(RepairRequest request) {
-    if (notifyOf(request.job().name())
-        .filter(notify -> notify.events().contains(HealthEvent.APPROVAL))
-        .isPresent()) {
+    if (notifies(request.job(), HealthEvent.APPROVAL)) {
       config.notifications(warnings).add(NotificationMessage.approval(request));
       sendSoon();
     }
@@ -151,7 +153,7 @@ public final class HistoryRecorder implements RunObserver, AutoCloseable {
    * If the health cannot be stored, notifies directly: the run may have failed for the same full
    * disk.
    */
-  private void updateHealthOrTell(RunRecord run) {
+  private void updateHealthOrNotify(RunRecord run) {
     try {
       updateHealth(run);
     } catch (PagekeelException unstored) {
@@ -211,9 +213,7 @@ public final class HistoryRecorder implements RunObserver, AutoCloseable {
 
   /** Takes when the job was found overdue, and its status, if that is known. */
   public void notifyOverdue(JobId job, String at, Optional<JobStatus> status) {
-    if (notifyOf(job.name())
-        .filter(notify -> notify.events().contains(HealthEvent.OVERDUE))
-        .isPresent()) {
+    if (notifies(job, HealthEvent.OVERDUE)) {
       config.notifications(warnings).add(NotificationMessage.overdue(job, at, status));
     }
     config.history().progress().change(job, ProgressRecord::notified);
@@ -235,6 +235,10 @@ public final class HistoryRecorder implements RunObserver, AutoCloseable {
                   .notifications(warnings)
                   .deliver(job -> notifyOf(job).map(notify -> notify.receiver(resources))));
     }
+  }
+
+  private boolean notifies(JobId job, HealthEvent event) {
+    return notifyOf(job.name()).filter(notify -> notify.events().contains(event)).isPresent();
   }
 
   private boolean anyJobNotifies() {

@@ -1,11 +1,9 @@
 package io.pagekeel.internal.starter.run;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.pagekeel.internal.activities.temporal.RunEndDetector;
 import io.pagekeel.internal.contract.ErrorCode;
-import io.pagekeel.internal.contract.JobError;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.workflows.JobFingerprint;
 import io.pagekeel.internal.workflows.JobId;
@@ -24,18 +22,11 @@ import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowStub;
 import io.temporal.common.converter.DataConverterException;
-import io.temporal.failure.ApplicationFailure;
-import io.temporal.failure.CanceledFailure;
-import io.temporal.failure.TerminatedFailure;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -47,19 +38,6 @@ public final class JobHandle {
   private final TemporalConnection temporal;
   private final JobId job;
   private final WorkflowOptions options;
-
-  /**
-   * The run has filled its history on a server inside this process, and must go on on a new one.
-   */
-  static final class ContinuesElsewhere extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
-    final transient JobRun next;
-
-    ContinuesElsewhere(JobRun next) {
-      this.next = next;
-    }
-  }
 
   private JobHandle(TemporalConnection temporal, JobId job, WorkflowOptions.Builder options) {
     this.temporal = temporal;
@@ -131,7 +109,7 @@ public final class JobHandle {
     return status;
   }
 
-  /** Each of these returns false if the job is not running. */
+  /** Returns false if the job is not running, as {@link #resume} and {@link #cancel} do. */
   public boolean pause() {
     return whileRunning(workflow -> workflow.signal("pause"));
   }
@@ -240,72 +218,14 @@ public final class JobHandle {
   private static Optional<JobStatus> query(WorkflowStub workflow, Duration limit) {
     try {
       return Optional.of(
-          TemporalConnection.within(limit, () -> workflow.query("status", JobStatus.class)));
+          CallDeadline.within(limit, () -> workflow.query("status", JobStatus.class)));
     } catch (WorkflowException | StatusRuntimeException e) {
-      Optional<PagekeelException> ofCodec = TemporalConnection.ofCodec(e);
+      Optional<PagekeelException> ofCodec = PayloadCodecs.errorIn(e);
       if (ofCodec.isPresent()) {
         throw ofCodec.get();
       }
       return Optional.empty();
     }
-  }
-
-  /**
-   * Waits for the end, through continuations and outages. Meanwhile it queries once in each {@code
-   * interval}.
-   */
-  JobStatus follow(Duration interval, Consumer<Optional<JobStatus>> progress)
-      throws InterruptedException {
-    CompletableFuture<JobStatus> end = workflow().getResultAsync(JobStatus.class);
-    while (true) {
-      try {
-        return end.get(interval.toMillis(), TimeUnit.MILLISECONDS);
-      } catch (TimeoutException e) {
-        progress.accept(query());
-      } catch (ExecutionException e) {
-        Optional<JobStatus> stopped = stopped(e);
-        if (stopped.isPresent()) {
-          return stopped.get();
-        }
-        TimeUnit.SECONDS.sleep(1);
-        end = workflow().getResultAsync(JobStatus.class);
-      }
-    }
-  }
-
-  /**
-   * The status of a run that ended with this failure. Empty if the server was only unreachable, and
-   * the run may go on.
-   */
-  private Optional<JobStatus> stopped(Throwable failure) {
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof ApplicationFailure full
-          && JobWorkflow.CONTINUES_ELSEWHERE.equals(full.getType())) {
-        throw new ContinuesElsewhere(full.getDetails().get(0, JobRun.class));
-      }
-      if (cause instanceof ApplicationFailure ended && ended.getDetails().getSize() > 0) {
-        return Optional.of(ended.getDetails().get(0, JobStatus.class));
-      }
-      if (cause instanceof CanceledFailure || cause instanceof TerminatedFailure) {
-        return Optional.of(
-            describe()
-                .flatMap(JobHandle::finalStatus)
-                .orElse(JobStatus.unopened(job).stoppedBy(JobError.CANCELLED)));
-      }
-      if (cause instanceof StatusRuntimeException rpc
-          && EnumSet.of(Status.Code.UNAVAILABLE, Status.Code.DEADLINE_EXCEEDED)
-              .contains(rpc.getStatus().getCode())) {
-        return Optional.empty();
-      }
-    }
-    throw TemporalConnection.ofCodec(failure)
-        .orElseGet(
-            () ->
-                ErrorCode.UNAVAILABLE
-                    .error(
-                        "lost sight of the job on the Temporal server",
-                        "Run it again: the ledger has its progress.")
-                    .causedBy(failure));
   }
 
   /** The status with which a run ended, unless it was terminated. */
@@ -317,7 +237,11 @@ public final class JobHandle {
     }
   }
 
-  private WorkflowStub workflow() {
+  JobId job() {
+    return job;
+  }
+
+  WorkflowStub workflow() {
     return temporal.client().newUntypedWorkflowStub(options.getWorkflowId());
   }
 }

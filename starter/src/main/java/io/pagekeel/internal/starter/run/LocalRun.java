@@ -88,7 +88,7 @@ public final class LocalRun implements Run {
         try {
           JobStatus ended = runOn(temporal, storage, next, interval, progress);
           return interrupted ? ended : recorder.end(ended);
-        } catch (JobHandle.ContinuesElsewhere full) {
+        } catch (WorkflowWatcher.ContinuesElsewhere full) {
           temporal = server.get();
           next = full.next;
         }
@@ -119,7 +119,7 @@ public final class LocalRun implements Run {
               new TemporalActivities(catalog::named, observer),
               steps -> new WatchedActivities(steps, (name, cause) -> recorder.retrying(cause)),
               worker -> {})) {
-        return handle.follow(interval, status -> status.ifPresent(progress));
+        return new WorkflowWatcher(handle).awaitEnd(interval, status -> status.ifPresent(progress));
       }
     }
   }

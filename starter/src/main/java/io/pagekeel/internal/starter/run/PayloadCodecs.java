@@ -2,11 +2,13 @@ package io.pagekeel.internal.starter.run;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
+import com.google.common.base.Throwables;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.starter.config.TemporalConfig;
 import io.temporal.common.converter.CodecDataConverter;
 import io.temporal.common.converter.DataConverter;
+import io.temporal.common.converter.DataConverterException;
 import io.temporal.common.converter.DefaultDataConverter;
 import io.temporal.payload.codec.PayloadCodec;
 import io.temporal.workflow.unsafe.WorkflowUnsafe;
@@ -14,6 +16,7 @@ import java.io.IOError;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import javax.crypto.SecretKey;
 
 /** Decides how a process encodes what it sends to Temporal. */
@@ -53,6 +56,21 @@ public final class PayloadCodecs {
     } catch (PagekeelException e) {
       throw e.code().error(KEY_VARIABLE + " is wrong: " + e.getMessage(), e.nextStep());
     }
+  }
+
+  /** Empty unless a payload could not be encoded or decoded. */
+  static Optional<PagekeelException> errorIn(Throwable failure) {
+    List<Throwable> causes = Throwables.getCausalChain(failure);
+    return causes.stream()
+        .filter(PagekeelException.class::isInstance)
+        .map(PagekeelException.class::cast)
+        .findFirst()
+        .or(
+            () ->
+                causes.stream()
+                    .filter(DataConverterException.class::isInstance)
+                    .findAny()
+                    .map(undecodable()::causedBy));
   }
 
   /** The error for a payload that this process cannot decode. */

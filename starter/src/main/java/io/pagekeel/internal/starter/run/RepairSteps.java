@@ -24,7 +24,9 @@ public record RepairSteps(Config config, Function<JobId, Job> jobs, TemporalActi
     Optional<RepairRequest> settled =
         activities.activity(
             job,
-            () -> new Repairs(config).settle(jobs.apply(job).as(SingleJob.class), request, true));
+            () ->
+                new Repairs(config)
+                    .settle(jobs.apply(job).as(SingleJob.class), request, /* onServer= */ true));
     return settled
         .filter(RepairRequest::isOpen)
         .map(open -> Math.max(1, Duration.between(Instant.now(), open.expiresAt()).toMillis()))

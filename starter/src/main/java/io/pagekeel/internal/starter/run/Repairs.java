@@ -164,7 +164,7 @@ public record Repairs(Config config) {
                   return request.decided(decision, by, Instant.now());
                 });
     if (decision == RepairRequest.State.DENIED) {
-      record(decided, false);
+      record(decided, /* onServer= */ false);
     }
     return decided;
   }

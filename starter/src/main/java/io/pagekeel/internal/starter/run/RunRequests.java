@@ -34,7 +34,8 @@ public record RunRequests(JobsConfig jobs) implements RunWorkflow.Activities {
 
   @Override
   public JobRun identify(String input) {
-    return translating(() -> jobs.run(idOf(input), StartRequest.PLAIN, false).under(ids()));
+    return translating(
+        () -> jobs.run(idOf(input), StartRequest.PLAIN, /* attended= */ false).under(ids()));
   }
 
   /** The run that an input of {@code pagekeel.run} stands for. */

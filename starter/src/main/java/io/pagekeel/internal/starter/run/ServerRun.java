@@ -62,7 +62,8 @@ public final class ServerRun implements Run {
         work();
       }
       started = handle.start(run);
-      JobStatus ended = handle.follow(interval, answer -> watch(answer, progress));
+      JobStatus ended =
+          new WorkflowWatcher(handle).awaitEnd(interval, answer -> watch(answer, progress));
       return JobHandle.requireDefinition(run.start().expected(), ended);
     } finally {
       if (worker != null) {

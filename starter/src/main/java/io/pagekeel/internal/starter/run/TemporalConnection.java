@@ -1,9 +1,7 @@
 package io.pagekeel.internal.starter.run;
 
-import com.google.common.base.Throwables;
 import com.google.protobuf.Timestamp;
 import com.uber.m3.tally.RootScopeBuilder;
-import io.grpc.Context;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -37,8 +35,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import javax.crypto.SecretKey;
@@ -50,14 +46,6 @@ public final class TemporalConnection implements AutoCloseable {
 
   /** Ends the identity of a process that has a key or a codec, so that others can tell. */
   private static final String ENCODES = " (encodes payloads)";
-
-  private static final ScheduledExecutorService DEADLINES =
-      Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            Thread thread = new Thread(task, "pagekeel-deadlines");
-            thread.setDaemon(true);
-            return thread;
-          });
 
   private final WorkflowClient client;
   private final String name;
@@ -234,28 +222,13 @@ public final class TemporalConnection implements AutoCloseable {
   /** Runs calls to the server with a deadline, and turns their failures into coded errors. */
   public <T> T call(Supplier<T> calls) {
     try {
-      return within(CALL_TIMEOUT, calls);
+      return CallDeadline.within(CALL_TIMEOUT, calls);
     } catch (WorkflowException
         | ScheduleException
         | StatusRuntimeException
         | DataConverterException e) {
-      throw ofCodec(e).orElseGet(() -> explain(Status.fromThrowable(e)).causedBy(e));
+      throw PayloadCodecs.errorIn(e).orElseGet(() -> explain(Status.fromThrowable(e)).causedBy(e));
     }
-  }
-
-  /** Empty unless a payload could not be encoded or decoded. */
-  static Optional<PagekeelException> ofCodec(Throwable failure) {
-    List<Throwable> causes = Throwables.getCausalChain(failure);
-    return causes.stream()
-        .filter(PagekeelException.class::isInstance)
-        .map(PagekeelException.class::cast)
-        .findFirst()
-        .or(
-            () ->
-                causes.stream()
-                    .filter(DataConverterException.class::isInstance)
-                    .findAny()
-                    .map(PayloadCodecs.undecodable()::causedBy));
   }
 
   private PagekeelException explain(Status status) {
@@ -277,17 +250,6 @@ public final class TemporalConnection implements AutoCloseable {
               "Start it, or correct TEMPORAL_ADDRESS. Without that variable, export and run need no"
                   + " server.");
     };
-  }
-
-  public static <T> T within(Duration limit, Supplier<T> calls) {
-    Context.CancellableContext timed =
-        Context.current().withDeadlineAfter(limit.toMillis(), TimeUnit.MILLISECONDS, DEADLINES);
-    Context before = timed.attach();
-    try {
-      return calls.get();
-    } finally {
-      timed.detach(before);
-    }
   }
 
   private WorkflowServiceGrpc.WorkflowServiceBlockingStub service() {

@@ -49,7 +49,7 @@ public record GeneratedConfig(
       datasets:
       """;
 
-  private static final String WRITER =
+  private static final String ACCEPT_ROLE_CAN_WRITE =
       """
 
       check:
@@ -128,7 +128,9 @@ public record GeneratedConfig(
             "Check the database name, and grant the role SELECT on what it should serve.");
       }
       boolean canWrite = DatasetCheck.ofRole(database, "main").isPresent();
-      yaml.append(leftOut).append(mirrors ? group.yaml() : "").append(canWrite ? WRITER : "");
+      yaml.append(leftOut)
+          .append(mirrors ? group.yaml() : "")
+          .append(canWrite ? ACCEPT_ROLE_CAN_WRITE : "");
       if (mirrors) {
         yaml.append(MIRROR);
       } else if (!served.isEmpty()) {

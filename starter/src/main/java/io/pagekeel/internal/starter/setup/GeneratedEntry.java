@@ -88,10 +88,10 @@ record GeneratedEntry(String yaml, int tools, List<Column> secrets, boolean allS
     }
     TableFacts facts =
         database.transact(Database.Session.PLAIN, tx -> TableFacts.of(tx.connection(), relation));
-    GeneratedDataset questions = new GeneratedDataset(served.current(), facts, references);
-    lines.addAll(questions.lines());
+    GeneratedDataset generated = new GeneratedDataset(served.current(), facts, references);
+    lines.addAll(generated.lines());
     return new GeneratedEntry(
-        entry("  ", name, lines), questions.aggregates() ? 2 : 1, secrets, false);
+        entry("  ", name, lines), generated.aggregates() ? 2 : 1, secrets, false);
   }
 
   boolean served() {

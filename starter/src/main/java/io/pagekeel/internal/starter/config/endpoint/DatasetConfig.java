@@ -93,7 +93,8 @@ public final class DatasetConfig {
         dataset.get("full_schema").as(Parsers::flag, hasJobWithSchema));
   }
 
-  private static List<NamePattern> patterns(Setting list) {
+  /** Reads a group's {@code tables} or {@code except}. */
+  public static List<NamePattern> patterns(Setting list) {
     return list.items().stream().flatMap(item -> item.as(Parsers::tablePatterns).stream()).toList();
   }
 
@@ -153,9 +154,7 @@ public final class DatasetConfig {
         dataset.get("order").names(),
         dataset.get("key").names(),
         tenancy(dataset),
-        dataset.get("consistency").isSet()
-            ? dataset.get("consistency").as(Parsers.oneOf(Consistency.class), Consistency.BOUNDED)
-            : null,
+        dataset.get("consistency").optional(Parsers.oneOf(Consistency.class)).orElse(null),
         filters,
         QueryOptionsConfig.read(dataset),
         new DatasetSpec.Access(

@@ -69,8 +69,7 @@ public final class EndpointConfig {
   }
 
   public Optional<ListenerSettings.Listen> metricsListen() {
-    Setting address = endpoint.get("metrics_listen");
-    return address.isSet() ? Optional.of(address.as(Parsers::listen)) : Optional.empty();
+    return endpoint.get("metrics_listen").optional(Parsers::listen);
   }
 
   /** Empty for standard error. */

@@ -1,19 +1,12 @@
 package io.pagekeel.internal.starter.config.setting;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
-import com.google.common.base.Strings;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.Suggestions;
 import io.pagekeel.internal.postgres.connection.DatabaseUrl;
-import io.pagekeel.internal.web.ExactJson;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -22,14 +15,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.DumperOptions.FlowStyle;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
@@ -39,10 +28,6 @@ import org.yaml.snakeyaml.nodes.Tag;
 
 /** One place in the configuration, set or not. Scalars stay text until a reader asks for a type. */
 public final class Setting {
-  private static final int MAX_DEPTH = 50;
-  private static final int MAX_VALUES = 100_000;
-  private static final Pattern VARIABLE = Pattern.compile("\\$(\\$?)\\{(\\w+)(?::-([^}]*))?}");
-
   private final ConfigFile source;
   private final String path;
   private final int line;
@@ -67,7 +52,7 @@ public final class Setting {
   public boolean readsVariables() {
     return !source.isCommand()
         && node instanceof ScalarNode scalar
-        && VARIABLE.matcher(scalar.getValue()).find();
+        && VariableReference.isIn(scalar.getValue());
   }
 
   public boolean isMapping() {
@@ -161,36 +146,31 @@ public final class Setting {
     if (!(node instanceof ScalarNode scalar)) {
       return "";
     }
-    return withVariables(scalar, found -> requireNonNullElse(valueOf(found), ""));
+    return withVariables(scalar, this::valueOrEmpty);
   }
 
-  private String withVariables(ScalarNode scalar, Function<MatchResult, String> values) {
-    if (!readsVariables()) {
-      return scalar.getValue();
-    }
-    return VARIABLE
-        .matcher(scalar.getValue())
-        .replaceAll(found -> Matcher.quoteReplacement(values.apply(found)));
+  private String withVariables(ScalarNode scalar, Function<VariableReference, String> values) {
+    return readsVariables()
+        ? VariableReference.replaceAll(scalar.getValue(), values)
+        : scalar.getValue();
   }
 
-  /** As in a shell, a default stands in for a variable that is empty too. */
-  private @Nullable String valueOf(MatchResult reference) {
-    String value = source.variables().get(reference.group(2));
-    return Strings.isNullOrEmpty(value) && reference.group(3) != null ? reference.group(3) : value;
+  private String valueOrEmpty(VariableReference reference) {
+    return reference.valueIn(source.variables()).orElse("");
   }
 
-  private String expand(MatchResult reference) {
-    boolean escaped = !reference.group(1).isEmpty();
-    if (escaped) {
-      return reference.group().substring(1);
+  private String expand(VariableReference reference) {
+    if (reference.isEscaped()) {
+      return reference.unescaped();
     }
-    String value = valueOf(reference);
-    if (value == null) {
-      throw error(
-          "reads the environment variable " + reference.group(2) + ", which is not set",
-          "Set it and try again.");
-    }
-    return SystemText.require("the environment variable " + reference.group(2), value);
+
+    String variable = "the environment variable " + reference.name();
+    String value =
+        reference
+            .valueIn(source.variables())
+            .orElseThrow(
+                () -> error("reads " + variable + ", which is not set", "Set it and try again."));
+    return SystemText.require(variable, value);
   }
 
   /** A list, or one text with commas. Empty when not set. */
@@ -213,44 +193,14 @@ public final class Setting {
 
   /** These members as JSON, with null for each that is not set. */
   public List<JsonNode> values(String... keys) {
-    return Stream.of(keys).map(key -> get(key).json()).toList();
+    return Stream.of(keys).map(key -> SettingJson.of(get(key))).toList();
   }
 
   /** A mapping as JSON. Empty when not set. */
   public ObjectNode jsonObject() {
     ObjectNode object = Json.MAPPER.createObjectNode();
-    entries().forEach((name, value) -> object.set(name, value.json()));
+    entries().forEach((name, value) -> object.set(name, SettingJson.of(value)));
     return object;
-  }
-
-  /** The value as JSON. A number, true or false that stands bare keeps its type. */
-  JsonNode json() {
-    return json(0, new AtomicInteger());
-  }
-
-  private JsonNode json(int depth, AtomicInteger values) {
-    if (depth > MAX_DEPTH || values.incrementAndGet() > MAX_VALUES) {
-      throw error("is too large, or contains itself", "Write it out without aliases.");
-    }
-    if (node instanceof MappingNode) {
-      ObjectNode object = Json.MAPPER.createObjectNode();
-      entries().forEach((name, value) -> object.set(name, value.json(depth + 1, values)));
-      return object;
-    }
-    if (isList()) {
-      return Json.MAPPER
-          .createArrayNode()
-          .addAll(items().stream().map(item -> item.json(depth + 1, values)).toList());
-    }
-    if (node == null) {
-      return NullNode.instance;
-    }
-    JsonNode asText = TextNode.valueOf(text());
-    boolean typed =
-        node instanceof ScalarNode scalar
-            && scalar.isPlain()
-            && scalar.getValue().matches("true|false|-?\\d[\\d.eE+-]*");
-    return typed ? ExactJson.read(text().getBytes(UTF_8)).orElse(asText) : asText;
   }
 
   /**
@@ -258,28 +208,12 @@ public final class Setting {
    * which YAML would take for a mapping.
    */
   public <T> T asTemplate(Function<JsonNode, T> parser) {
-    JsonNode json = json();
-    withDescendants().forEach(Setting::refuseBarePlaceholder);
+    JsonNode json = SettingJson.of(this);
+    withDescendants().forEach(SettingJson::refuseBarePlaceholder);
     try {
       return parser.apply(json);
     } catch (PagekeelException e) {
       throw error("is wrong: " + e.getMessage(), e.nextStep());
-    }
-  }
-
-  private void refuseBarePlaceholder() {
-    if (!(node instanceof MappingNode mapping) || mapping.getValue().size() != 1) {
-      return;
-    }
-    NodeTuple only = mapping.getValue().get(0);
-    boolean inBraces = mapping.getFlowStyle() == FlowStyle.FLOW;
-    if (inBraces
-        && only.getValueNode() instanceof ScalarNode value
-        && value.isPlain()
-        && value.getValue().isEmpty()) {
-      throw error(
-          "is a name in braces without quotes, which YAML reads as a mapping",
-          "Put a placeholder in double quotes, as in \"{amount}\". For a null member, write null.");
     }
   }
 
@@ -289,9 +223,9 @@ public final class Setting {
         .flatMap(
             setting ->
                 setting.node instanceof ScalarNode scalar
-                    ? VARIABLE.matcher(scalar.getValue()).results()
+                    ? VariableReference.allIn(scalar.getValue())
                     : Stream.empty())
-        .map(reference -> requireNonNullElse(valueOf(reference), ""))
+        .map(this::valueOrEmpty)
         .toList();
   }
 
@@ -301,6 +235,10 @@ public final class Setting {
     }
     Stream<Setting> children = isMapping() ? entries().values().stream() : items().stream();
     return Stream.concat(Stream.of(this), children.flatMap(Setting::withDescendants));
+  }
+
+  @Nullable Node node() {
+    return node;
   }
 
   Map<String, String> variables() {

@@ -13,24 +13,24 @@ import java.util.regex.Pattern;
 final class YamlErrorHints {
   static final String NON_BREAKING_SPACE = "[\\u00A0\\u2007\\u202F]";
 
-  private record Slip(Pattern line, String problem, String nextStep) {
-    Slip(String line, String problem, String nextStep) {
+  private record Mistake(Pattern line, String problem, String nextStep) {
+    Mistake(String line, String problem, String nextStep) {
       this(Pattern.compile(line), problem, nextStep);
     }
   }
 
-  private static final List<Slip> SLIPS =
+  private static final List<Mistake> MISTAKES =
       List.of(
-          new Slip(
+          new Mistake(
               "^(```|~~~)",
               "this is the fence of a Markdown code block",
               "Remove that line, and the one that closes the block."),
-          new Slip(
+          new Mistake(
               "^[ -]*+([\\w.-]++:? *+)?" + NON_BREAKING_SPACE,
               "there is a non-breaking space, which YAML does not take for a space",
               "Type that line's spaces again. Text that was copied from a web page often has more"
                   + " of them."),
-          new Slip(
+          new Mistake(
               "(?i)^[^#]*\\bschedule: +(@|\\*[^\\w-])",
               "a schedule that begins with * or @ is not valid YAML without quotes",
               "Write it as schedule: \"*/15 * * * *\"."));
@@ -40,11 +40,11 @@ final class YamlErrorHints {
   static Optional<PagekeelException> first(String file, String text) {
     List<String> lines = text.lines().toList();
     for (int index = 0; index < lines.size(); index++) {
-      for (Slip slip : SLIPS) {
-        if (slip.line().matcher(lines.get(index)).find()) {
+      for (Mistake mistake : MISTAKES) {
+        if (mistake.line().matcher(lines.get(index)).find()) {
           return Optional.of(
               ErrorCode.INVALID_CONFIGURATION.error(
-                  file + ", line " + (index + 1) + ": " + slip.problem(), slip.nextStep()));
+                  file + ", line " + (index + 1) + ": " + mistake.problem(), mistake.nextStep()));
         }
       }
     }
