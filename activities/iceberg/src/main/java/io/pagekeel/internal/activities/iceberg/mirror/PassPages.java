@@ -22,8 +22,8 @@ final class PassPages {
   /** For each, how many of the proof's pages end with it. */
   private final List<Long> ends = new ArrayList<>();
 
-  private long all;
-  private long small;
+  private long allPages;
+  private long smallPages;
 
   PassPages(OpenPass pass) {
     this.pass = pass;
@@ -32,12 +32,12 @@ final class PassPages {
   /** Takes the pass's next receipt, whether or not its page has rows. */
   void add(Receipt receipt) {
     Evidence evidence = receipt.evidence();
-    all++;
-    small += isSmall(evidence) ? 1 : 0;
+    allPages++;
+    smallPages += isSmall(evidence) ? 1 : 0;
     if (evidence.count() > 0) {
       pages.add(Page.of(evidence));
       places.add(new PagePlace(receipt.range(), receipt.page()));
-      ends.add(all);
+      ends.add(allPages);
     }
   }
 
@@ -50,7 +50,7 @@ final class PassPages {
    * A page ends where the one that it replaces did, so inserts split pages and deletes empty them.
    */
   boolean areFragmented() {
-    return small > (all - small) + FEW;
+    return smallPages > (allPages - smallPages) + FEW;
   }
 
   List<Page> list() {

@@ -73,7 +73,7 @@ public final class ChangeApplier {
     String name = table.target().name();
     try {
       return requireNonNull(
-          new ChangeApplier(connection, List.of(table), Set.of(name), false)
+          new ChangeApplier(connection, List.of(table), Set.of(name), /* isWholeRun= */ false)
               .run()
               .tables()
               .get(name));
@@ -91,7 +91,7 @@ public final class ChangeApplier {
   public static Result applyAll(
       Connection connection, List<TableChanges> tables, Set<String> copies) throws SQLException {
 
-    return new ChangeApplier(connection, tables, copies, true).run();
+    return new ChangeApplier(connection, tables, copies, /* isWholeRun= */ true).run();
   }
 
   private static boolean mayCascade(TableChanges table) {
@@ -146,20 +146,20 @@ public final class ChangeApplier {
 
   /** Each further attempt does more to find out what stands in the way. */
   private void write() throws SQLException {
-    if (writeJointly(false)) {
+    if (writeJointly(/* makesRoom= */ false)) {
       return;
     }
     pruneConflicts();
-    if (writeJointly(true) || writePastExclusions()) {
+    if (writeJointly(/* makesRoom= */ true) || writePastExclusions()) {
       return;
     }
     // Some row is refused for its own sake, as by a CHECK, or a table has rules.
-    if (writeSeparately(true)) {
+    if (writeSeparately(/* skipsConflicts= */ true)) {
       return;
     }
     pruneConflicts();
-    if (!writeJointly(true)) {
-      writeSeparately(false);
+    if (!writeJointly(/* makesRoom= */ true)) {
+      writeSeparately(/* skipsConflicts= */ false);
     }
   }
 
@@ -198,7 +198,8 @@ public final class ChangeApplier {
     }
     ExclusionConstraints exclusions = new ExclusionConstraints(connection, tables);
     return exclusions.exist()
-        && attemptJointly(unused -> exclusions.checkOnlyAfter(own -> runJointWrite(true)));
+        && attemptJointly(
+            unused -> exclusions.checkOnlyAfter(own -> runJointWrite(/* makesRoom= */ true)));
   }
 
   private void runJointWrite(boolean makesRoom) throws SQLException {
@@ -220,10 +221,10 @@ public final class ChangeApplier {
     return succeeded;
   }
 
-  private boolean writeSeparately(boolean passesConflicts) throws SQLException {
+  private boolean writeSeparately(boolean skipsConflicts) throws SQLException {
     List<Optional<String>> checkpoints = checkpoints();
     Savepoint before = connection.setSavepoint();
-    SeparateWrites writes = new SeparateWrites(connection, tables, passesConflicts);
+    SeparateWrites writes = new SeparateWrites(connection, tables, skipsConflicts);
     makeRoom();
     AtomicBoolean succeeded = new AtomicBoolean();
     watching(

@@ -181,7 +181,7 @@ record ConstraintPruner(Connection connection, List<TableChanges> tables, List<F
                   "Mend the target or that row, or set such rows aside with \"rejects\""
                       + " (--max-rejects). Then run the job again."
                       + advice),
-          true);
+          /* conflicts= */ true);
     } catch (PagekeelException e) {
       throw new TableFailure(table, e);
     }

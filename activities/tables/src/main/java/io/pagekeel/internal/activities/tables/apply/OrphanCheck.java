@@ -10,7 +10,11 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 
-/** Checks the foreign keys that PostgreSQL did not, because the job skips triggers. */
+/**
+ * Checks the foreign keys that PostgreSQL did not, because the job skips triggers.
+ *
+ * @param copies the tables that were changed. Only the keys from and to these are checked
+ */
 public record OrphanCheck(Connection connection, List<ForeignKey> keys, Set<String> copies) {
   /**
    * Throws {@link TableFailure} for a key that is broken. Otherwise it returns its notes, by the
@@ -19,6 +23,9 @@ public record OrphanCheck(Connection connection, List<ForeignKey> keys, Set<Stri
   public Multimap<String, String> run() throws SQLException {
     Multimap<String, String> notes = LinkedHashMultimap.create();
     for (ForeignKey key : keys) {
+      if (!copies.contains(key.child()) && !copies.contains(key.parent())) {
+        continue;
+      }
       String copy = copies.contains(key.child()) ? key.child() : key.parent();
       String name = "the foreign key " + Sql.identifier(key.name()) + " of " + key.holder();
       if (!key.readable()) {

@@ -67,7 +67,7 @@ final class ReadBack {
       return Sql.format("select count(*) from %s s where %s", changes.rows(), isMissing)
           .number(connection);
     }
-    changes.refuse(isMissing, this::notKept, false);
+    changes.refuse(isMissing, this::notKept, /* conflicts= */ false);
     if (!target.traits().interferes() && !isDisturbed) {
       // Only a policy or a concurrent write can have done that.
       changes.refuse(
@@ -75,7 +75,7 @@ final class ReadBack {
               "exists (select from %s t where %s and %s)",
               target.name(), changes.same("t", "s"), differs),
           this::notKept,
-          false);
+          /* conflicts= */ false);
     }
     long altered =
         Sql.format(

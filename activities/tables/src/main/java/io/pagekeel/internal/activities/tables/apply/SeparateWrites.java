@@ -27,7 +27,7 @@ final class SeparateWrites {
 
   private final Connection connection;
   private final List<TableChanges> tables;
-  private final boolean passesConflicts;
+  private final boolean skipsConflicts;
   private final BadRowFinder finder;
   private final Map<String, RowChanges> written = new HashMap<>();
   private final Map<TableChanges, Map<String, RefusedRows.Row>> refusedByPlace =
@@ -37,17 +37,17 @@ final class SeparateWrites {
   /**
    * Takes the tables with their parents first.
    *
-   * @param passesConflicts whether to pass over what fails only because of other rows, since one
+   * @param skipsConflicts whether to skip what fails only because of other rows, since one
    *     statement for all may yet write it
    */
-  SeparateWrites(Connection connection, List<TableChanges> tables, boolean passesConflicts) {
+  SeparateWrites(Connection connection, List<TableChanges> tables, boolean skipsConflicts) {
     this.connection = connection;
     this.tables = tables;
-    this.passesConflicts = passesConflicts;
+    this.skipsConflicts = skipsConflicts;
     this.finder = new BadRowFinder(connection);
   }
 
-  /** Returns false if it has passed over a conflict. */
+  /** Returns false if it has skipped a conflict. */
   boolean run() throws SQLException {
     List<TableChanges> postponed = new ArrayList<>();
     for (TableChanges table : Lists.reverse(tables)) {
@@ -145,19 +145,19 @@ final class SeparateWrites {
           written.merge(
               table.target().name(), new RowChanges(inserted, updated, 0), RowChanges::plus);
         },
-        this::passesOverRun,
+        this::skipsRun,
         (row, failure) -> refuse(table, first + row, failure));
   }
 
-  private boolean passesOverRun(BadRowFinder.Failure failure) {
-    boolean passes = passesConflicts && failure.breaksForeignKey();
-    metConflict |= passes;
-    return passes;
+  private boolean skipsRun(BadRowFinder.Failure failure) {
+    boolean skips = skipsConflicts && failure.breaksForeignKey();
+    metConflict |= skips;
+    return skips;
   }
 
   private void refuse(TableChanges table, int row, BadRowFinder.Failure failure)
       throws SQLException {
-    if (passesConflicts && failure.isConflict()) {
+    if (skipsConflicts && failure.isConflict()) {
       metConflict = true;
       return;
     }
@@ -201,7 +201,7 @@ final class SeparateWrites {
                     "(t.tableoid, t.ctid) in (select pagekeel_table, pagekeel_place from %s s where"
                         + " %s)",
                     NUMBERED, among(from, to))),
-        this::passesOverRun,
+        this::skipsRun,
         (row, failure) -> {
           List<String> key =
               Sql.format("select key from %s s where %s", NUMBERED, among(row, row + 1))

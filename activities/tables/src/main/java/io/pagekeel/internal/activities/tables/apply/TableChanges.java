@@ -53,7 +53,8 @@ public final class TableChanges {
    */
   public record DeleteGuard(
       DeleteLimit limit, String who, @Nullable Long rowsBefore, boolean jobHasOtherRows) {
-    static final DeleteGuard NONE = new DeleteGuard(DeleteLimit.NONE, "the job", null, true);
+    static final DeleteGuard NONE =
+        new DeleteGuard(DeleteLimit.NONE, "the job", null, /* jobHasOtherRows= */ true);
   }
 
   /**

@@ -2,6 +2,7 @@ package io.pagekeel.internal.activities.tables.fullschema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pagekeel.internal.activities.tables.write.TableDefinition;
 import io.pagekeel.internal.contract.Schema;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.util.Optional;
@@ -11,7 +12,6 @@ import java.util.Optional;
  * one if the source is older. One that PostgreSQL will not rename works all the same.
  */
 record NotNullNames(TargetSchema target) {
-  private static final int MAX_NAME_BYTES = 63;
 
   void run() {
     for (Schema.Table wanted : target.source.definitions.schema().tables()) {
@@ -28,7 +28,8 @@ record NotNullNames(TargetSchema target) {
       }
       String given = column.get().notNullConstraint();
       String name = given.isEmpty() ? table + "_" + own.name() + "_not_null" : given;
-      if (!name.equals(own.notNullConstraint()) && name.getBytes(UTF_8).length <= MAX_NAME_BYTES) {
+      if (!name.equals(own.notNullConstraint())
+          && name.getBytes(UTF_8).length <= TableDefinition.MAX_NAME_BYTES) {
         String statement =
             "ALTER TABLE %s RENAME CONSTRAINT %s TO %s"
                 .formatted(

@@ -27,7 +27,7 @@ public final class SourceSchema {
     this.database = source.server().database();
     for (SourceTables.Table table : source.tables()) {
       if (table.problem() == null) {
-        refuseMisfit(table);
+        requireCreatable(table);
         copied.put(table.oid(), table);
       }
     }
@@ -44,7 +44,7 @@ public final class SourceSchema {
     }
   }
 
-  private void refuseMisfit(SourceTables.Table table) {
+  private void requireCreatable(SourceTables.Table table) {
     Schema.Table whole =
         definitions
             .table(table.qualifiedName())

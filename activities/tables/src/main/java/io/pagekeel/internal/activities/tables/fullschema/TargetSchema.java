@@ -40,7 +40,7 @@ final class TargetSchema {
           List.of());
 
   /** After these, the statement is not at fault, and the whole step is tried again. */
-  private static final String PASSING_FAILURES = "(08|25|28|40|53|57|58).*|55P03";
+  private static final String TRANSIENT_STATES = "(08|25|28|40|53|57|58).*|55P03";
 
   final SourceSchema source;
   final SchemaRecord record;
@@ -179,7 +179,7 @@ final class TargetSchema {
     } catch (PagekeelException e) {
       ServerErrorMessage error =
           e.getCause() instanceof PSQLException cause ? cause.getServerErrorMessage() : null;
-      if (error == null || SqlErrors.hasState(e, PASSING_FAILURES)) {
+      if (error == null || SqlErrors.hasState(e, TRANSIENT_STATES)) {
         throw e;
       }
       // An error about a statement's own objects quotes no row.

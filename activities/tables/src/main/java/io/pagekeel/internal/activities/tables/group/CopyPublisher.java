@@ -16,7 +16,6 @@ import io.pagekeel.internal.activities.tables.apply.OrphanCheck;
 import io.pagekeel.internal.activities.tables.apply.TableChanges;
 import io.pagekeel.internal.activities.tables.apply.TableFailure;
 import io.pagekeel.internal.activities.tables.fullschema.MaterializedViews;
-import io.pagekeel.internal.activities.tables.fullschema.PausedTriggers;
 import io.pagekeel.internal.activities.tables.ledger.ChangeCounts;
 import io.pagekeel.internal.activities.tables.ledger.PassTransactions;
 import io.pagekeel.internal.activities.tables.ledger.TableRecords;
@@ -50,6 +49,8 @@ import java.util.Set;
  * all.
  */
 final class CopyPublisher {
+  private static final int TABLES_DROPPED_AT_ONCE = 100;
+
   private final TableGroupJob group;
   private final SyncPlan plan;
 
@@ -91,7 +92,10 @@ final class CopyPublisher {
     return requireNonNull(publishers.get(target));
   }
 
-  /** Returns the tables that must be compared, before or after all. */
+  /**
+   * Returns the tables that must be compared again: those whose staging is stale, and then nothing
+   * was published, or those that a trigger or a cascade has written to.
+   */
   List<SyncedTable> publish() {
     List<List<SyncedTable>> families = new ArrayList<>();
     for (List<SyncedTable> family : families()) {
@@ -121,20 +125,23 @@ final class CopyPublisher {
     } catch (StaleStaging e) {
       return e.tables;
     }
-    for (List<SyncedTable> some :
-        Lists.partition(
-            families.stream()
-                .flatMap(List::stream)
-                .filter(table -> !table.hasFailed() && table.progress.hasStagedWork())
-                .toList(),
-            100)) {
-      group.run(
-          connection ->
-              StagedTables.dropAll(connection, some.stream().map(table -> table.staged).toList()));
-    }
+    dropStagedTables(families);
     return disturbed.stream().map(tables::get).filter(table -> !table.hasFailed()).toList();
   }
 
+  private void dropStagedTables(List<List<SyncedTable>> families) {
+    List<StagedTables> applied =
+        families.stream()
+            .flatMap(List::stream)
+            .filter(table -> !table.hasFailed() && table.progress.hasStagedWork())
+            .map(table -> table.staged)
+            .toList();
+    for (List<StagedTables> some : Lists.partition(applied, TABLES_DROPPED_AT_ONCE)) {
+      group.run(connection -> StagedTables.dropAll(connection, some));
+    }
+  }
+
+  /** The sets of tables that foreign keys of either side tie together. */
   private List<List<SyncedTable>> families() {
     ForeignKeyGraph graph = new ForeignKeyGraph(List.copyOf(tables.keySet()), plan.keys());
     Map<Long, String> copies = new HashMap<>();
@@ -219,24 +226,6 @@ final class CopyPublisher {
     return names;
   }
 
-  /**
-   * The tables into which no delete may cascade: the copies, also those of tables that have left
-   * the group, and with the full schema every other table.
-   */
-  private Set<String> safeFromCascades(Connection connection) throws SQLException {
-    Set<String> others =
-        plan.keys().stream()
-            .filter(key -> key.cascades() && !tables.containsKey(key.child()))
-            .map(ForeignKey::child)
-            .collect(toSet());
-    if (others.isEmpty() || plan.schema() != null) {
-      return Sets.union(tables.keySet(), others);
-    }
-    return Sets.union(
-        tables.keySet(),
-        group.ledger().ofTables(connection).read(CopyRecord.KIND, CopyRecord.class).keySet());
-  }
-
   /** It comes after the rows, because readers wait from here until the commit. */
   private void dropColumns(Connection connection, List<SyncedTable> published) throws SQLException {
     List<String> altered =
@@ -313,15 +302,12 @@ final class CopyPublisher {
     if (changes.isEmpty()) {
       return;
     }
-    ChangeApplier.Result result = write(connection, family, changes);
+    ChangeApplier.Result result =
+        new FamilyWriter(group, plan, tables.keySet()).write(connection, family, changes);
 
     Set<String> names = result.tables().keySet();
     if (group.settings().triggers() == GroupSettings.Triggers.SKIP) {
-      List<ForeignKey> keys =
-          plan.keys().stream()
-              .filter(key -> names.contains(key.child()) || names.contains(key.parent()))
-              .toList();
-      notes.putAll(new OrphanCheck(connection, keys, names).run());
+      notes.putAll(new OrphanCheck(connection, plan.keys(), names).run());
     }
     for (String name : names) {
       publisher(name)
@@ -331,26 +317,5 @@ final class CopyPublisher {
               result.disturbed().contains(name));
     }
     disturbed.addAll(Sets.intersection(result.disturbed(), tables.keySet()));
-  }
-
-  /**
-   * The triggers of a full schema are the application's, and have already done their work in the
-   * source.
-   */
-  private ChangeApplier.Result write(
-      Connection connection, List<SyncedTable> family, List<TableChanges> changes)
-      throws SQLException {
-    if (plan.schema() == null) {
-      return ChangeApplier.applyAll(connection, changes, safeFromCascades(connection));
-    }
-    PausedTriggers paused =
-        PausedTriggers.of(
-            connection,
-            changes.stream().map(table -> table.target().name()).toList(),
-            family.stream().map(SyncedTable::target).toList());
-    ChangeApplier.Result result =
-        ChangeApplier.applyAll(connection, changes, safeFromCascades(connection));
-    paused.resume();
-    return result;
   }
 }

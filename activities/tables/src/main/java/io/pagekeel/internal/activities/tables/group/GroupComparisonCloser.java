@@ -152,12 +152,7 @@ final class GroupComparisonCloser {
               Set<String> changed =
                   ChangeApplier.applyAll(connection, changes, copies).tables().keySet();
               if (group.settings().triggers() == GroupSettings.Triggers.SKIP) {
-                List<ForeignKey> own =
-                    keys.stream()
-                        .filter(
-                            key -> changed.contains(key.child()) || changed.contains(key.parent()))
-                        .toList();
-                new OrphanCheck(connection, own, changed)
+                new OrphanCheck(connection, keys, changed)
                     .run()
                     .asMap()
                     .forEach((copy, texts) -> notes.put(copy, new ArrayList<>(texts)));

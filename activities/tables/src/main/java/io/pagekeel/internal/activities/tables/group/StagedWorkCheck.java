@@ -61,7 +61,9 @@ record StagedWorkCheck(SyncedTable table) {
     String shape =
         table.isNew()
             ? NewTable.shape(table)
-            : CopyFingerprint.read(connection, table.target(), null, false).definition().shape();
+            : CopyFingerprint.read(connection, table.target(), null, /* scans= */ false)
+                .definition()
+                .shape();
     return Objects.equals(shape, progress.copyShape) && hasAllRows(connection);
   }
 
@@ -69,10 +71,8 @@ record StagedWorkCheck(SyncedTable table) {
   boolean hasAllRows(Connection connection) throws SQLException {
     TableProgress progress = table.progress;
     return (progress.stagedRows == null
-            || StagedTables.count(connection, table.staged.rows())
-                .equals(Optional.of(progress.stagedRows)))
+            || StagedTables.hasExactly(connection, table.staged.rows(), progress.stagedRows))
         && (progress.stagedDeletes == null
-            || StagedTables.count(connection, table.staged.deletes())
-                .equals(Optional.of(progress.stagedDeletes)));
+            || StagedTables.hasExactly(connection, table.staged.deletes(), progress.stagedDeletes));
   }
 }

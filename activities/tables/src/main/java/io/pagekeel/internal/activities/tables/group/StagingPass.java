@@ -128,7 +128,7 @@ record StagingPass(SyncedTable table, SourceSnapshot snapshot) {
     if (withHashes && !progress.holdsAllRows) {
       // It comes first, so that whatever is written during the comparison shows when the changes
       // are applied.
-      progress.base = table.fingerprint(connection, copy.mapping(), true);
+      progress.base = table.fingerprint(connection, copy.mapping(), /* scans= */ true);
     }
     progress.sourceRows = sourceRows;
     long wanted = copy.compareKeys(withHashes);

@@ -95,7 +95,7 @@ final class SyncPlanner {
                 groupingBy(
                     TableStatus.Member::target, mapping(TableStatus.Member::table, toList())));
     StoredProtections protections = StoredProtections.read(group, source);
-    TableSyncPlanner outliner =
+    TableSyncPlanner tablePlanner =
         new TableSyncPlanner(
             group,
             source,
@@ -113,9 +113,9 @@ final class SyncPlanner {
               return sharing.size() > 1
                   ? TableSyncPlan.failed(
                       entry.getKey(), entry.getValue(), collision(sharing, entry.getValue()))
-                  : outliner.outline(entry.getKey(), entry.getValue());
+                  : tablePlanner.outline(entry.getKey(), entry.getValue());
             });
-    if (!outliner.knewAnyCopy()) {
+    if (!tablePlanner.knewAnyCopy()) {
       refuseForeignRows(tables);
     }
 

@@ -191,7 +191,7 @@ final class SyncedTables {
    */
   void beginAgain(List<SyncedTable> published) {
     Set<String> names = published.stream().map(SyncedTable::target).collect(toSet());
-    loadProgress(group.preparedPlan(opening, true));
+    loadProgress(group.preparedPlan(opening, /* anew= */ true));
     for (String name : names) {
       SyncedTable table = requireNonNull(tables.get(name));
       table.progress = table.progress.cleared();

@@ -79,7 +79,8 @@ final class TablePublisher {
             : table.read(table::mapping).reachingItsTypes(connection);
     target = mapping;
     CopyFingerprint base = progress.holdsAllRows || progress.byStamps ? null : progress.base;
-    if (base != null && !base.isUnchangedIn(table.fingerprint(connection, mapping, true))) {
+    if (base != null
+        && !base.isUnchangedIn(table.fingerprint(connection, mapping, /* scans= */ true))) {
       throw new StaleStaging(List.of(table));
     }
     if (progress.stagedRows == null) {
@@ -209,7 +210,7 @@ final class TablePublisher {
               table.plan.source(),
               Catalogue.read(connection, table.target()),
               table.plan.change(),
-              true,
+              /* owned= */ true,
               null,
               null);
       table.scope();
@@ -230,7 +231,7 @@ final class TablePublisher {
     RowChangeCount source = requireNonNull(progress.source);
     CopyFingerprint copy = fingerprint();
     if (progress.byStamps) {
-      copy = new CopyFingerprint(copy.definition(), null, copy.wholeTable());
+      copy = copy.withoutContents();
     }
     String mark = run.stampsCommittedBefore();
     boolean hasBaseline = table.hasStamp() && progress.baseline != null;

@@ -130,7 +130,7 @@ final class TableStager {
         && before != null
         && before.version().equals(now.version())
         && before.storage().equals(now.storage())
-        && readsStampedRows()) {
+        && tryStampedRows()) {
       return;
     }
     if (scan == null) {
@@ -140,7 +140,7 @@ final class TableStager {
     table.progress.uses(
         table.replaces()
             ? TableMethod.REPLACE
-            : progress.holdsAllRows ? method() : TableMethod.CHANGES);
+            : progress.holdsAllRows ? methodOfFullRead() : TableMethod.CHANGES);
     progress.sourceRows = scan.rows();
     // Without a snapshot, the count and the rows are of different times.
     progress.mustCompareKeys = !now.steady() || (!snapshot.isHeld() && scan.written() > 0);
@@ -168,7 +168,7 @@ final class TableStager {
   }
 
   /** Returns false if the stamps cannot be trusted. */
-  private boolean readsStampedRows() {
+  private boolean tryStampedRows() {
     TableProgress progress = table.progress;
     Instant watermark = Instant.parse(requireNonNull(progress.watermark));
     String mark = run.stampsCommittedBefore();
@@ -196,15 +196,16 @@ final class TableStager {
   private boolean isCopyUnchanged() {
     CopyFingerprint base = requireNonNull(table.progress.base);
     boolean scans = !table.progress.byStamps;
-    CopyFingerprint expected =
-        scans ? base : new CopyFingerprint(base.definition(), null, base.wholeTable());
+    CopyFingerprint expected = scans ? base : base.withoutContents();
     if (base.wholeTable() || !scans) {
       return expected.isUnchangedIn(
           table.read(connection -> CopyFingerprint.read(connection, table.target(), null, scans)));
     }
     table.scope();
     return expected.isUnchangedIn(
-        table.read(connection -> table.fingerprint(connection, table.mapping(connection), true)));
+        table.read(
+            connection ->
+                table.fingerprint(connection, table.mapping(connection), /* scans= */ true)));
   }
 
   /** Compares hashes if that can spare it most rows, and otherwise reads them all. */
@@ -218,7 +219,7 @@ final class TableStager {
             : table.group.settings().mirrors() && !table.plan.empty();
     // A copy that others keep writing to is compared only while the rows are applied.
     boolean keepsChanging = progress.attempts > 1;
-    if (!hasRowsToCompare || keepsChanging || !comparesKeys()) {
+    if (!hasRowsToCompare || keepsChanging || !canCompareKeys()) {
       readAllRows();
       return;
     }
@@ -228,12 +229,12 @@ final class TableStager {
       table.progress.source = source;
     }
     table.progress.horizon = null;
-    table.progress.uses(table.progress.holdsAllRows ? method() : TableMethod.COMPARE);
+    table.progress.uses(table.progress.holdsAllRows ? methodOfFullRead() : TableMethod.COMPARE);
     steps.readHashes(table.hasStamp() ? NO_BOUND : null);
   }
 
   /** A key that the target spells otherwise, or takes for another, cannot be asked for. */
-  private boolean comparesKeys() {
+  private boolean canCompareKeys() {
     if (table.isSpooled()) {
       return false;
     }
@@ -243,12 +244,12 @@ final class TableStager {
 
   private void readAllRows() {
     table.progress.byStamps = false;
-    table.progress.uses(method());
+    table.progress.uses(methodOfFullRead());
     steps.readAllRows(table.hasStamp() ? NO_BOUND : null);
   }
 
   /** What reading every row is called. */
-  private TableMethod method() {
+  private TableMethod methodOfFullRead() {
     if (table.replaces()) {
       return TableMethod.REPLACE;
     }
@@ -274,15 +275,18 @@ final class TableStager {
     long surplus = progress.byStamps ? 0 : stagedCount() - requireNonNull(progress.sourceRows);
     if (!mayHaveOthers && surplus == 0) {
       progress.equalTo = snapshot.id();
-    } else if (!comparesKeys()) {
+    } else if (!canCompareKeys()) {
       readAllRows();
-    } else if (!comparesKeyHashes(surplus)) {
+    } else if (!tryKeyHashes(surplus)) {
       steps.readKeys();
     }
   }
 
-  /** It tries that once under each snapshot. */
-  private boolean comparesKeyHashes(long surplus) {
+  /**
+   * Looks for the deleted rows by hashes of their keys, once under each snapshot. Returns false if
+   * every key must be read.
+   */
+  private boolean tryKeyHashes(long surplus) {
     TableProgress progress = table.progress;
     if (progress.byStamps || !snapshot.isHeld() || snapshot.id().equals(progress.hashedKeysAt)) {
       return false;

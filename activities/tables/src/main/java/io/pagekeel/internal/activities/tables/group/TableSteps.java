@@ -26,7 +26,6 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -159,7 +158,7 @@ record TableSteps(SyncedTable table, SourceSnapshot snapshot) {
     StagedCopy copy = copy(connection);
     if (!table.isNew()) {
       table.progress.copyShape =
-          table.fingerprint(connection, copy.mapping(), false).definition().shape();
+          table.fingerprint(connection, copy.mapping(), /* scans= */ false).definition().shape();
     }
     switch (step) {
       case ALL_ROWS -> {
@@ -234,8 +233,7 @@ record TableSteps(SyncedTable table, SourceSnapshot snapshot) {
           if (progress.step != TableProgress.Step.ALL_ROWS) {
             // After a crash of the target, every staged table is empty.
             if (progress.wanted > 0
-                && !StagedTables.count(connection, table.staged.wanted())
-                    .equals(Optional.of(progress.wanted))) {
+                && !StagedTables.hasExactly(connection, table.staged.wanted(), progress.wanted)) {
               throw LedgerRecords.wentBack();
             }
             copy(connection).mergeNewRows();

@@ -184,7 +184,7 @@ final class TableSyncPlanner {
   private Copy find(Connection connection, TableStatus.Member member) throws SQLException {
     Relation table = existing.get(member.target());
     if (table == null) {
-      return new Copy(null, null, true);
+      return new Copy(null, null, /* empty= */ true);
     }
 
     boolean empty = !Sql.of("select from " + table.name() + " limit 1").exists(connection);
@@ -212,7 +212,8 @@ final class TableSyncPlanner {
     if (target == null) {
       return fullSchema == null
           ? NewCopy.of(connection, types, table, member.target())
-          : CopyChange.of(new CopyChange.Dumped(fullSchema.creation(table), false));
+          : CopyChange.of(
+              new CopyChange.Dumped(fullSchema.creation(table), /* awaitsKey= */ false));
     }
     if (table.hasHeirs() && target.kind() == 'r' && target.hasChildren()) {
       throw ErrorCode.TARGET_MISMATCH.error(

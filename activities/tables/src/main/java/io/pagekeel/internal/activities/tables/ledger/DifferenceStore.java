@@ -82,6 +82,14 @@ public record DifferenceStore(Connection connection, String pass) {
 
   /** Takes how many rows of the target have the key. */
   public record Difference(Kind kind, Key key, List<String> columns, int copies, boolean repaired) {
+    public static Difference extra(Key key, int copies) {
+      return new Difference(Kind.EXTRA, key, List.of(), copies, /* repaired= */ false);
+    }
+
+    public static Difference unsettled(Key key, int copies) {
+      return new Difference(Kind.UNSETTLED, key, List.of(), copies, /* repaired= */ false);
+    }
+
     public Difference unrepaired() {
       return new Difference(kind, key, columns, copies, false);
     }
@@ -204,7 +212,7 @@ public record DifferenceStore(Connection connection, String pass) {
   }
 
   /** Selects the keys of the extra rows that are still there. */
-  public Sql extraKeys() {
+  private Sql extraKeys() {
     return Sql.format(
         "select key from pagekeel_ledger.differences d where %s union all select"
             + " unnest(columns[2:])::text[] from pagekeel_ledger.differences d where %s",

@@ -33,14 +33,23 @@ public final class PassTransactions {
     this.pass = pass;
   }
 
+  /** Runs work in a transaction, and stores how many rows it has changed. */
   public <T> T run(Database.Session session, TableLedger.Work<T> work) {
+    return whileOpen(
+        session,
+        connection -> {
+          T result = work.run(connection);
+          ChangeCounts.store(connection, jobRecords(connection));
+          return result;
+        });
+  }
+
+  private <T> T whileOpen(Database.Session session, TableLedger.Work<T> work) {
     return database.transact(
         session,
         tx -> {
           lockPass(tx.connection());
-          T result = work.run(tx.connection());
-          ChangeCounts.store(tx.connection(), jobRecords(tx.connection()));
-          return result;
+          return work.run(tx.connection());
         });
   }
 
@@ -65,29 +74,25 @@ public final class PassTransactions {
    * committed the page. Returns the receipt of whichever won.
    */
   public Receipt commit(Receipt mine, TableLedger.Action write) {
-    return commitPage(mine, write, true);
+    return commitStaged(
+        mine,
+        connection -> {
+          write.run(connection);
+          ChangeCounts.store(connection, jobRecords(connection));
+        });
   }
 
-  /** The same for a page that is only staged, and so changes no row that is counted. */
+  /** Like {@link #commit}, but stores no change counts. A page that is only staged has none. */
   public Receipt commitStaged(Receipt mine, TableLedger.Action write) {
-    return commitPage(mine, write, false);
-  }
-
-  private Receipt commitPage(Receipt mine, TableLedger.Action write, boolean countsChanges) {
     boolean won =
-        database.transact(
+        whileOpen(
             Database.Session.PLAIN,
-            tx -> {
-              Connection connection = tx.connection();
-              lockPass(connection);
+            connection -> {
               // The receipt goes first, so that a rival waits here, and writes no row.
               if (!passRecords(connection).add(mine)) {
                 return false;
               }
               write.run(connection);
-              if (countsChanges) {
-                ChangeCounts.store(connection, jobRecords(connection));
-              }
               return true;
             });
     return won ? mine : pass.receipt(mine.range(), mine.page()).orElseThrow(LedgerRecords::closed);

@@ -45,7 +45,7 @@ public final class TableLedger implements Ledger {
 
   /** Asks {@code table} for the table's full name when it first needs it. */
   public TableLedger(Database database, JobId job, Supplier<String> table, RunnerLock runnerLock) {
-    this(database, new LedgerKey(job.text(), table, false), runnerLock);
+    this(database, new LedgerKey(job.text(), table, /* forComparisons= */ false), runnerLock);
   }
 
   private TableLedger(Database database, LedgerKey key, RunnerLock runnerLock) {
@@ -57,12 +57,14 @@ public final class TableLedger implements Ledger {
 
   /** The same job's ledger for a table of its group. Takes that table's full name. */
   public TableLedger of(String table) {
-    return new TableLedger(database, new LedgerKey(key.job(), () -> table, false), runnerLock);
+    return new TableLedger(
+        database, new LedgerKey(key.job(), () -> table, /* forComparisons= */ false), runnerLock);
   }
 
   /** The ledger of this table's comparisons, which run beside its other passes in a group. */
   public TableLedger forComparisons() {
-    return new TableLedger(database, new LedgerKey(key.job(), key.table(), true), runnerLock);
+    return new TableLedger(
+        database, new LedgerKey(key.job(), key.table(), /* forComparisons= */ true), runnerLock);
   }
 
   public JobRecords records(Connection connection) {

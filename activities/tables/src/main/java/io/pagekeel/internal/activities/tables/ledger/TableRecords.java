@@ -75,7 +75,7 @@ public final class TableRecords {
             .map(
                 entry ->
                     new Row(
-                        new LedgerKey(job, entry::table, false).id(),
+                        new LedgerKey(job, entry::table, /* forComparisons= */ false).id(),
                         entry.table(),
                         Json.write(LedgerHead.empty()),
                         Json.write(entry.record()),
@@ -86,7 +86,9 @@ public final class TableRecords {
 
   public void delete(String kind, List<String> tables) throws SQLException {
     List<String> ids =
-        tables.stream().map(table -> new LedgerKey(job, () -> table, false).id()).toList();
+        tables.stream()
+            .map(table -> new LedgerKey(job, () -> table, /* forComparisons= */ false).id())
+            .toList();
     Sql.of(
             "delete from pagekeel_ledger.marks where kind = ? and job in (select"
                 + " json_array_elements_text(?::json))",

@@ -9,8 +9,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a job last saw of its target, by which it notices that the table was emptied or put back. It
- * is of a fixed size, apart from a number for each partition, and commits with each page.
+ * A job's <em>footprint</em>: what it last saw of its target, by which it notices that the table
+ * was emptied or put back. It is of a fixed size, apart from a number for each partition, and
+ * commits with each page.
  *
  * @param columns the number, name and type of each of the table's columns
  * @param snapshot the transactions that had ended, as {@code pg_current_snapshot} spells them

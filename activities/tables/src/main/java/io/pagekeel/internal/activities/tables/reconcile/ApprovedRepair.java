@@ -45,6 +45,7 @@ final class ApprovedRepair {
 
   private final Database database;
   private final TableMapping target;
+  private final TargetTransactions transactions;
   private final TableLedger ledger;
   private final ReconcileSettings settings;
   private final WritePolicy policy;
@@ -57,7 +58,7 @@ final class ApprovedRepair {
    */
   final StagedTables staged;
 
-  /** How many of the lines the report's rows have. */
+  /** How many approved lines of the report are staged. */
   private long lines;
 
   ApprovedRepair(
@@ -71,6 +72,7 @@ final class ApprovedRepair {
     this.database = database;
     this.source = source;
     this.target = target;
+    this.transactions = new TargetTransactions(database, target);
     this.ledger = ledger;
     this.settings = settings;
     this.policy = policy;
@@ -85,10 +87,8 @@ final class ApprovedRepair {
    *     how many that then holds
    */
   Optional<RepairRequest.Result> run(LongSupplier staging) {
-    Optional<RepairRequest.Result> earlier = transact(this::earlierResult);
-    if (earlier.isPresent()
-        || !ledger.head().filter(this::isInForce).isPresent()
-        || !stageLines()) {
+    Optional<RepairRequest.Result> earlier = transactions.transact(this::earlierResult);
+    if (earlier.isPresent() || ledger.head().filter(this::isInForce).isEmpty() || !stageLines()) {
       return earlier;
     }
     long rows = staging.getAsLong();
@@ -123,7 +123,7 @@ final class ApprovedRepair {
     String columns =
         "kind text, key text[], \"row\" text[], source_digest text, target_digest text";
     Sql none = Sql.of("select * from jsonb_to_recordset('[]') as d (" + columns + ")");
-    transact(connection -> staged.create(connection, staged.pass(), none));
+    transactions.transact(connection -> staged.create(connection, staged.pass(), none));
     return ReportRows.beside(settings.report())
         .forEachOf(
             request.pass(),
@@ -137,7 +137,7 @@ final class ApprovedRepair {
                       "select * from jsonb_to_recordset(?::jsonb) as d (" + columns + ")",
                       Json.write(own));
               lines +=
-                  transact(
+                  transactions.transact(
                       connection ->
                           Sql.format("insert into %s %s", staged.pass(), given).run(connection));
             });
@@ -146,7 +146,7 @@ final class ApprovedRepair {
   /** For a source that can be asked for rows by their keys. */
   long stageFrom(RowLookup source) {
     long wanted =
-        transact(
+        transactions.transact(
             connection -> {
               staged.createEmpty(
                   connection, staged.rows(), Sql.identifiers(target.layout().names()), target);
@@ -155,16 +155,16 @@ final class ApprovedRepair {
     for (long done = 0; done < wanted; done += BulkTools.MAX_KEYS) {
       long after = done;
       source.read(
-          transact(connection -> staged.wantedKeys(connection, after)),
+          transactions.transact(connection -> staged.wantedKeys(connection, after)),
           RowFormat.CSV,
           rows ->
-              transact(
-                  connection -> {
-                    new RowStager(connection, target, RefusedRows.FAIL).add(staged.rows(), rows);
-                    return true;
-                  }));
+              transactions.run(
+                  connection ->
+                      new RowStager(connection, target, RefusedRows.FAIL)
+                          .add(staged.rows(), rows)));
     }
-    return transact(connection -> StagedTables.count(connection, staged.rows()).orElse(0L));
+    return transactions.transact(
+        connection -> StagedTables.count(connection, staged.rows()).orElse(0L));
   }
 
   /** Selects what the lines have in this column, each as an array of one text. */
@@ -176,8 +176,8 @@ final class ApprovedRepair {
 
   private RepairRequest.Result apply(Connection connection, long rows) throws SQLException {
     // A crash of the target empties these tables, and so may a rival attempt.
-    if (!StagedTables.count(connection, staged.pass()).equals(Optional.of(lines))
-        || !StagedTables.count(connection, staged.rows()).equals(Optional.of(rows))) {
+    if (!StagedTables.hasExactly(connection, staged.pass(), lines)
+        || !StagedTables.hasExactly(connection, staged.rows(), rows)) {
       throw ErrorCode.UNAVAILABLE.error(
           "the rows that were staged for the repair are gone", "Approve it again.");
     }
@@ -274,14 +274,5 @@ final class ApprovedRepair {
         .map(Column::name)
         .filter(name -> target.layout().maskedColumns().containsKey(name) || source.excludes(name))
         .toList();
-  }
-
-  private <T> T transact(TableLedger.Work<T> work) {
-    return database.transact(
-        TableLedger.UNHURRIED,
-        tx -> {
-          target.reachingItsTypes(tx.connection());
-          return work.run(tx.connection());
-        });
   }
 }

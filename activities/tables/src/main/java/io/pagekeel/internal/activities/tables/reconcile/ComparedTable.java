@@ -48,7 +48,7 @@ record ComparedTable(TargetTable table, ReconcileSettings settings, WritePolicy 
                   TableMapping.of(tx.connection(), name, layout, use())
                       .reachingItsTypes(tx.connection());
               if (settings.repair()) {
-                TargetTable.refuseOwnSource(tx.connection(), target, scope, true);
+                TargetTable.refuseOwnSource(tx.connection(), target, scope, /* deletes= */ true);
               }
               if (!policy.acceptsRowSecurity()) {
                 TargetRowSecurity.refuseHiddenRows(tx.connection(), target.table(), scope);

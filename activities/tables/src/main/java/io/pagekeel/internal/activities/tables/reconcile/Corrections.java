@@ -40,7 +40,8 @@ record Corrections(
             target.hasKey("t"),
             target.inScope()));
     TableChanges.DeleteGuard guard =
-        new TableChanges.DeleteGuard(policy.maxDelete(), "the repair", null, false);
+        new TableChanges.DeleteGuard(
+            policy.maxDelete(), "the repair", null, /* jobHasOtherRows= */ false);
     TableChanges changes =
         new TableChanges(connection, target, WriteMode.UPSERT, staged.rows(), RefusedRows.FAIL)
             .toleratingDroppedRows()

@@ -47,8 +47,8 @@ record DifferingValues(TableMapping target, String staged, boolean keepsRows) {
                 target.values("f"),
                 target.values("t"),
                 target.digest("f"),
-                targetDigest(false),
-                targetDigest(true))
+                targetDigest(/* isExtra= */ false),
+                targetDigest(/* isExtra= */ true))
             : "null";
     String query =
         """

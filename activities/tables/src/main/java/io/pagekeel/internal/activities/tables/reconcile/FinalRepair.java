@@ -22,7 +22,6 @@ import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -64,22 +63,19 @@ public final class FinalRepair {
 
   /** Returns false if nothing differs any more. Otherwise {@link #drop} must follow. */
   public boolean stage(Database database, RowLookup source) {
-    wanted = transact(database, this::noteVersions);
+    TargetTransactions transactions = new TargetTransactions(database, target);
+    wanted = transactions.transact(this::noteVersions);
     for (long done = 0; done < wanted; done += BulkTools.MAX_KEYS) {
       long after = done;
-      List<Key> keys = transact(database, connection -> staged.wantedKeys(connection, after));
-      source.read(keys, RowFormat.CSV, rows -> stageRows(database, rows));
+      List<Key> keys = transactions.transact(connection -> staged.wantedKeys(connection, after));
+      source.read(
+          keys, RowFormat.CSV, rows -> transactions.run(connection -> stageRows(connection, rows)));
     }
     return wanted > 0;
   }
 
-  private void stageRows(Database database, ByteBuffer rows) {
-    transact(
-        database,
-        connection -> {
-          new RowStager(connection, target, refusedRows(connection)).add(staged.rows(), rows);
-          return true;
-        });
+  private void stageRows(Connection connection, ByteBuffer rows) throws SQLException {
+    new RowStager(connection, target, refusedRows(connection)).add(staged.rows(), rows);
   }
 
   private long noteVersions(Connection connection) throws SQLException {
@@ -96,7 +92,7 @@ public final class FinalRepair {
   /** The change, for a transaction that is REPEATABLE READ. */
   public TableChanges changes(Connection connection, boolean jobHasOtherRows) throws SQLException {
     target.reachingItsTypes(connection);
-    if (!StagedTables.count(connection, staged.wanted()).equals(Optional.of(wanted))) {
+    if (!StagedTables.hasExactly(connection, staged.wanted(), wanted)) {
       throw LedgerRecords.wentBack();
     }
     leaveRowsThatWereWritten(connection);
@@ -146,12 +142,7 @@ public final class FinalRepair {
         .apply(connection)
         .settle(
             written,
-            written.stream()
-                .map(
-                    key ->
-                        new DifferenceStore.Difference(
-                            DifferenceStore.Kind.UNSETTLED, key, List.of(), 1, false))
-                .toList());
+            written.stream().map(key -> DifferenceStore.Difference.unsettled(key, 1)).toList());
   }
 
   /** Records which differences the change has repaired. */
@@ -195,12 +186,7 @@ public final class FinalRepair {
   }
 
   public void drop(Database database) {
-    transact(
-        database,
-        connection -> {
-          staged.dropAll(connection);
-          return true;
-        });
+    new TargetTransactions(database, target).run(staged::dropAll);
   }
 
   private RefusedRows refusedRows(Connection connection) {
@@ -212,14 +198,5 @@ public final class FinalRepair {
     return Sql.format(
         "(select min(t.xmin::text) from %s t where %s and %s)",
         target.name(), target.hasKey("t"), Condition.all(target.tenancy()));
-  }
-
-  private <T> T transact(Database database, TableLedger.Work<T> work) {
-    return database.transact(
-        TableLedger.UNHURRIED,
-        tx -> {
-          target.reachingItsTypes(tx.connection());
-          return work.run(tx.connection());
-        });
   }
 }

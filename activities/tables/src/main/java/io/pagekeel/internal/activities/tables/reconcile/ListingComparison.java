@@ -159,7 +159,7 @@ record ListingComparison(
           .run(connection);
     }
     findings.clear();
-    DifferingValues values = new DifferingValues(target, staged.rows(), true);
+    DifferingValues values = new DifferingValues(target, staged.rows(), /* keepsRows= */ true);
     Sql.of("table " + FOUND)
         .inBatches(
             connection,
@@ -179,9 +179,7 @@ record ListingComparison(
     List<String> columns = Sql.texts(row, row.findColumn("columns"));
     int copies = row.getInt("copies");
     if (row.getBoolean("is_unsettled")) {
-      return List.of(
-          new DifferenceStore.Difference(
-              DifferenceStore.Kind.UNSETTLED, key, List.of(), copies, false));
+      return List.of(DifferenceStore.Difference.unsettled(key, copies));
     }
     List<DifferenceStore.Difference> found = new ArrayList<>();
     if (copies == 0 || !columns.isEmpty()) {
@@ -191,12 +189,10 @@ record ListingComparison(
               key,
               columns,
               copies,
-              false));
+              /* repaired= */ false));
     }
     if (copies > (row.getBoolean("in_source") ? 1 : 0)) {
-      found.add(
-          new DifferenceStore.Difference(
-              DifferenceStore.Kind.EXTRA, key, List.of(), copies, false));
+      found.add(DifferenceStore.Difference.extra(key, copies));
     }
     return found;
   }
@@ -229,12 +225,6 @@ record ListingComparison(
             Sql.identifiers(target.layout().key()))
         .list(
             connection,
-            row ->
-                new DifferenceStore.Difference(
-                    DifferenceStore.Kind.EXTRA,
-                    new Key(Sql.texts(row, 1)),
-                    List.of(),
-                    row.getInt(2),
-                    false));
+            row -> DifferenceStore.Difference.extra(new Key(Sql.texts(row, 1)), row.getInt(2)));
   }
 }

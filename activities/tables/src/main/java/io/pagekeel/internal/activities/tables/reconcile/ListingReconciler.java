@@ -237,7 +237,7 @@ public final class ListingReconciler extends StoredListing implements Repairer {
     }
     Differences found = findings.summary(0);
     LedgerHead.Finished finished = pass.finished(totals, found);
-    report.write(comparison.target(), totals, found, finished.success().at(), true);
+    report.write(comparison.target(), totals, found, finished.success().at(), /* complete= */ true);
     comparison.staged().dropAll(connection);
     return finished;
   }
@@ -256,7 +256,7 @@ public final class ListingReconciler extends StoredListing implements Repairer {
           totals,
           findings.summary(0),
           Instant.now().truncatedTo(ChronoUnit.MILLIS).toString(),
-          false);
+          /* complete= */ false);
       throw e.code()
           .error(
               e.getMessage(),

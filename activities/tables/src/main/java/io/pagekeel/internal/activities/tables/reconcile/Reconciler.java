@@ -16,6 +16,7 @@ import io.pagekeel.internal.activities.engine.sink.PageConsumer;
 import io.pagekeel.internal.activities.engine.source.RowLookup;
 import io.pagekeel.internal.activities.tables.apply.ChangeApplier;
 import io.pagekeel.internal.activities.tables.ledger.PageRow;
+import io.pagekeel.internal.activities.tables.ledger.PassTransactions;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.write.AlteringTriggers;
 import io.pagekeel.internal.activities.tables.write.TableMapping;
@@ -121,25 +122,22 @@ public final class Reconciler implements PageConsumer, Repairer {
     if (settings.readers().ledgers().isEmpty() || isReported(pass)) {
       return Optional.empty();
     }
-    if (ledger
-            .transactions(pass)
-            .run(TableLedger.UNHURRIED, connection -> summary(connection, pass))
-            .repaired()
-        == 0) {
+    PassTransactions transactions = ledger.transactions(pass);
+    Differences found =
+        transactions.run(TableLedger.UNHURRIED, connection -> summary(connection, pass));
+    if (found.repaired() == 0) {
       return Optional.empty();
     }
     // If it went on, it would have two reports under one id.
     pass.outdate("the comparison begins again, because its unfinished pass was given up");
     String name = table.name();
-    ledger
-        .transactions(pass)
-        .run(
-            TableLedger.UNHURRIED,
-            connection -> {
-              report(connection, pass)
-                  .writeRepairedRows(Catalogue.read(connection, name), pass.layout());
-              return true;
-            });
+    transactions.run(
+        TableLedger.UNHURRIED,
+        connection -> {
+          report(connection, pass)
+              .writeRepairedRows(Catalogue.read(connection, name), pass.layout());
+          return true;
+        });
     return Optional.empty();
   }
 
@@ -164,7 +162,8 @@ public final class Reconciler implements PageConsumer, Repairer {
   public void checkDelivered(OpenPass pass) {
     ledger.transactions(pass).refuseGaps();
     ComparisonContext context = context(pass);
-    context.transact(connection -> watch(connection, context).check(false));
+    context.transact(
+        connection -> changeDetector(connection, context).check(/* expectsRows= */ false));
   }
 
   /** The receipt comes last. What an attempt records before it is true whichever attempt wins. */
@@ -176,23 +175,24 @@ public final class Reconciler implements PageConsumer, Repairer {
     List<RangeChecksum> buckets = buckets(rows);
     if (mine.page() == 0) {
       // The first comparison needs a state of the table to have been made against.
-      context.transact(connection -> watch(connection, context).check(false));
+      context.transact(
+          connection -> changeDetector(connection, context).check(/* expectsRows= */ false));
     }
     long unsettled =
         new Comparison(context, batch)
             .compare(page.after(), buckets, requireNonNull(page.requestKey()));
-    new SuspectRecheck(context).all(batch);
+    new SuspectRecheck(context).recheckAll(batch);
     return ledger
         .transactions(pass)
         .commit(
             mine,
             connection -> {
-              watch(connection, context).checkAndAdd(someKeys(buckets), page.count());
+              changeDetector(connection, context).checkAndAdd(sampleKeys(buckets), page.count());
               PageRow.of(connection, pass, mine).setUnsettled(unsettled);
             });
   }
 
-  private static List<Key> someKeys(List<RangeChecksum> buckets) {
+  private static List<Key> sampleKeys(List<RangeChecksum> buckets) {
     int stride = buckets.size() / TargetChangeDetector.SPREAD_ROWS + 1;
     return IntStream.iterate(0, i -> i < buckets.size(), i -> i + stride)
         .mapToObj(i -> buckets.get(i).until())
@@ -222,7 +222,7 @@ public final class Reconciler implements PageConsumer, Repairer {
     Comparison rest = new Comparison(context, LAST_BATCH);
     rest.refuseMergedKeys();
     rest.compareRest();
-    new SuspectRecheck(context).all(LAST_BATCH);
+    new SuspectRecheck(context).recheckAll(LAST_BATCH);
     if (settings.repair() && !policy.inGroup()) {
       endRepair(context, totals);
     }
@@ -231,12 +231,17 @@ public final class Reconciler implements PageConsumer, Repairer {
         .finish(
             totals,
             connection -> {
-              watch(connection, context).check(false);
+              changeDetector(connection, context).check(/* expectsRows= */ false);
               Differences found = summary(connection, pass);
               LedgerHead.Finished finished = pass.finished(totals, found);
               if (!policy.inGroup()) {
                 report(connection, pass)
-                    .write(context.target(), totals, found, finished.success().at(), true);
+                    .write(
+                        context.target(),
+                        totals,
+                        found,
+                        finished.success().at(),
+                        /* complete= */ true);
               }
               return settings.repair()
                   ? finished.rejecting(ledger.held(connection).rejected())
@@ -276,7 +281,12 @@ public final class Reconciler implements PageConsumer, Repairer {
         TableLedger.UNHURRIED,
         connection ->
             report(connection, pass)
-                .write(context.target(), totals, summary(connection, pass), now, false));
+                .write(
+                    context.target(),
+                    totals,
+                    summary(connection, pass),
+                    now,
+                    /* complete= */ false));
     return problem
         .code()
         .error(
@@ -299,7 +309,7 @@ public final class Reconciler implements PageConsumer, Repairer {
                   TableMapping mapping =
                       TableMapping.of(
                           tx.connection(), table.name(), scope.layout(), TargetUse.CORRECT);
-                  TargetTable.refuseOwnSource(tx.connection(), mapping, scope, true);
+                  TargetTable.refuseOwnSource(tx.connection(), mapping, scope, /* deletes= */ true);
                   return mapping;
                 });
     ApprovedRepair repair =
@@ -316,7 +326,7 @@ public final class Reconciler implements PageConsumer, Repairer {
         settings, ledger.job(), pass.id(), Map.of("", ledger.findings(connection, pass.id())));
   }
 
-  private TargetChangeDetector watch(Connection connection, ComparisonContext context)
+  private TargetChangeDetector changeDetector(Connection connection, ComparisonContext context)
       throws SQLException {
     TableMapping target = context.target().reachingItsTypes(connection);
     return new TargetChangeDetector(

@@ -74,7 +74,7 @@ public record Report(
    * up.
    */
   void writeRepairedRows(Relation target, TableLayout layout) throws SQLException {
-    writeRows(header(target, layout, true), DifferenceStore.Difference::repaired);
+    writeRows(header(target, layout, /* complete= */ true), DifferenceStore.Difference::repaired);
   }
 
   private ReportRows.Header header(Relation target, TableLayout layout, boolean complete) {

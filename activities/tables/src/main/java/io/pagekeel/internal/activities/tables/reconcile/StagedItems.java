@@ -58,7 +58,7 @@ record StagedItems(
     return transact(
         connection -> {
           Optional<Progress> stored =
-              stored(connection).filter(found -> found.owner().equals(owner));
+              lockProgress(connection).filter(found -> found.owner().equals(owner));
           return stored.isPresent() && isWhole(connection, stored.get())
               ? stored
               : Optional.empty();
@@ -66,8 +66,8 @@ record StagedItems(
   }
 
   boolean isWhole(Connection connection, Progress progress) throws SQLException {
-    return StagedTables.count(connection, tables().rows()).equals(Optional.of(progress.rows()))
-        && StagedTables.count(connection, tables().wanted()).equals(Optional.of(progress.wanted()));
+    return StagedTables.hasExactly(connection, tables().rows(), progress.rows())
+        && StagedTables.hasExactly(connection, tables().wanted(), progress.wanted());
   }
 
   /**
@@ -79,7 +79,7 @@ record StagedItems(
   Progress begin(String owner, TableLedger.Work<Sql> filling) {
     return transact(
         connection -> {
-          var unused = stored(connection);
+          var unused = lockProgress(connection);
           long horizon = horizon(connection);
           tables()
               .createEmpty(
@@ -175,7 +175,7 @@ record StagedItems(
   private Progress replace(Progress before, Map<String, Optional<ByteBuffer>> answers) {
     return transact(
         connection -> {
-          if (answers.isEmpty() || !stored(connection).equals(Optional.of(before))) {
+          if (answers.isEmpty() || !lockProgress(connection).equals(Optional.of(before))) {
             throw overtaken();
           }
           String type =
@@ -210,7 +210,7 @@ record StagedItems(
   }
 
   /** Other attempts then wait for this transaction. */
-  private Optional<Progress> stored(Connection connection) throws SQLException {
+  private Optional<Progress> lockProgress(Connection connection) throws SQLException {
     Sql.of("select pg_advisory_xact_lock(hashtext(?), hashtext(?))", KIND, ledger.id())
         .run(connection);
     return ledger.records(connection).read(KIND, Progress.class);
@@ -221,11 +221,6 @@ record StagedItems(
   }
 
   private <T> T transact(TableLedger.Work<T> work) {
-    return database.transact(
-        TableLedger.UNHURRIED,
-        tx -> {
-          target.reachingItsTypes(tx.connection());
-          return work.run(tx.connection());
-        });
+    return new TargetTransactions(database, target).transact(work);
   }
 }

@@ -56,10 +56,10 @@ record SuspectRecheck(ComparisonContext context) {
     }
   }
 
-  void all(String batch) {
+  void recheckAll(String batch) {
     List<Key> keys = next(batch, null);
     while (!keys.isEmpty()) {
-      some(batch, keys);
+      recheck(batch, keys);
       keys = next(batch, keys.get(keys.size() - 1));
     }
   }
@@ -69,7 +69,7 @@ record SuspectRecheck(ComparisonContext context) {
         connection -> context.suspects(connection, batch).next(after, KEYS_AT_ONCE));
   }
 
-  private void some(String batch, List<Key> keys) {
+  private void recheck(String batch, List<Key> keys) {
     if (keys.size() == 1 || Json.write(keys).length() < KEY_BYTES_AT_ONCE) {
       Map<Integer, List<Seen>> before =
           context.transact(
@@ -83,8 +83,8 @@ record SuspectRecheck(ComparisonContext context) {
         return;
       }
     }
-    some(batch, keys.subList(0, keys.size() / 2));
-    some(batch, keys.subList(keys.size() / 2, keys.size()));
+    recheck(batch, keys.subList(0, keys.size() / 2));
+    recheck(batch, keys.subList(keys.size() / 2, keys.size()));
   }
 
   private int judge(
@@ -160,9 +160,7 @@ record SuspectRecheck(ComparisonContext context) {
     }
     if (own.size() > first.copiesInSource()) {
       // Extra rows go only at the end of a repair, once they are counted.
-      found.add(
-          new DifferenceStore.Difference(
-              DifferenceStore.Kind.EXTRA, key, List.of(), own.size(), false));
+      found.add(DifferenceStore.Difference.extra(key, own.size()));
     }
     // The page has counted the rows that are recent in the source.
     if (found.isEmpty() || first.recentInSource()) {
@@ -170,11 +168,7 @@ record SuspectRecheck(ComparisonContext context) {
     }
     boolean moving =
         !versions(before).equals(versions(now)) || now.stream().anyMatch(Seen::recentInTarget);
-    return moving
-        ? List.of(
-            new DifferenceStore.Difference(
-                DifferenceStore.Kind.UNSETTLED, key, List.of(), own.size(), false))
-        : found;
+    return moving ? List.of(DifferenceStore.Difference.unsettled(key, own.size())) : found;
   }
 
   private static List<String> versions(List<Seen> rows) {

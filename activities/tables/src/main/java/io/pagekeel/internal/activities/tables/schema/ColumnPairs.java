@@ -81,7 +81,9 @@ final class ColumnPairs {
   boolean hasOtherType(SourceTables.Field field) {
     return lastSeen(field)
         .filter(
-            was -> !CopyTypes.essence(was.source().type()).equals(CopyTypes.essence(field.type())))
+            was ->
+                !CopyTypes.valueIdentity(was.source().type())
+                    .equals(CopyTypes.valueIdentity(field.type())))
         .isPresent();
   }
 

@@ -40,4 +40,8 @@ public record CopyFingerprint(
         ? definition.equals(now.definition)
         : definition.shape().equals(now.definition.shape()) && contents.equals(now.contents);
   }
+
+  public CopyFingerprint withoutContents() {
+    return new CopyFingerprint(definition, null, wholeTable);
+  }
 }

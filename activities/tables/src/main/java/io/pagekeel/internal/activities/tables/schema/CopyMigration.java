@@ -127,7 +127,7 @@ public final class CopyMigration {
     alter(
         "ADD COLUMN "
             + new TableDefinition.ColumnDefinition(
-                    field.name(), types.typeOf(connection, field, steps), false)
+                    field.name(), types.typeOf(connection, field, steps), /* notNull= */ false)
                 .sql());
     steps.note(
         "the column " + Sql.identifier(field.name()) + " is added, and filled for every row");

@@ -7,7 +7,6 @@ import io.pagekeel.internal.activities.tables.write.TableDefinition;
 import io.pagekeel.internal.activities.tables.write.TypeCompatibility;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.SourceTables;
-import io.pagekeel.internal.postgres.catalogue.Collations;
 import io.pagekeel.internal.postgres.catalogue.Column;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.sql.Connection;
@@ -25,43 +24,18 @@ import org.jspecify.annotations.Nullable;
  * those.
  */
 public final class CopyTypes {
-  static final String LABELS =
-      "array(select enumlabel::text from pg_enum where enumtypid = t.oid order by enumsortorder)";
-
-  /** Selects the type beneath any domains and arrays. */
-  private static final String BENEATH =
-      """
-      with recursive beneath (oid, modifier, arrays) as (
-        select to_regtype(?)::oid, -1, ''
-        union all
-        select case typtype when 'd' then typbasetype else typelem end,
-          case typtype when 'd' then typtypmod else modifier end,
-          case typtype when 'd' then arrays else arrays || '[]' end
-        from pg_type join beneath using (oid) where typtype = 'd' or typcategory = 'A')
-      select n.nspname, t.typname, t.typtype = 'e', %s, format_type(t.oid, modifier), arrays
-      from pg_type t join beneath using (oid) join pg_namespace n on n.oid = t.typnamespace
-      where t.typtype <> 'd' and t.typcategory <> 'A'
-      """
-          .formatted(LABELS);
-
   private final Map<Long, SourceTables.UserType> userTypes = new HashMap<>();
   private final SourceTables source;
+  private final CopyCollations collations;
   private final @Nullable String schema;
 
   /** Whether the target has a type that is no enum or domain, by its spelling. */
   private final Map<String, Boolean> present = new ConcurrentHashMap<>();
 
-  /**
-   * What lies beneath a type of the target.
-   *
-   * @param labels null unless it is an enum
-   * @param arrays a pair of brackets for each array on the way
-   */
-  private record Beneath(String spelling, String arrays, @Nullable EnumLabels labels) {}
-
   /** Takes the schema for every enum and domain, or null for each one's own. */
   public CopyTypes(SourceTables source, @Nullable String schema) {
     this.source = source;
+    this.collations = new CopyCollations(source);
     source.types().forEach(type -> userTypes.put(type.oid(), type));
     this.schema = schema;
   }
@@ -72,37 +46,7 @@ public final class CopyTypes {
     String type = spell(connection, field.type(), steps);
     return field.collation().isEmpty()
         ? type
-        : type + " COLLATE " + collation(connection, field.collation(), steps);
-  }
-
-  private String collation(Connection connection, String name, SchemaSteps steps)
-      throws SQLException {
-    String wanted = requireNonNull(source.collations().get(name));
-    String create = "CREATE COLLATION IF NOT EXISTS " + Sql.identifier(name) + " (" + wanted + ")";
-    Optional<String> existing = Collations.options(connection, name);
-    if (existing.isEmpty()) {
-      steps.addShared(create);
-    } else if (!existing.get().equals(wanted) && !isBuiltIn(connection, name)) {
-      throw ErrorCode.TARGET_MISMATCH.error(
-          "the target's collation "
-              + Sql.identifier(name)
-              + " is not defined as the source's, so text would compare differently",
-          "Run: ALTER COLLATION "
-              + Sql.identifier(name)
-              + " RENAME TO "
-              + Sql.identifier(name + "_former")
-              + "; then run the job again.");
-    }
-    return Sql.identifier(name);
-  }
-
-  /** Versions of PostgreSQL spell the locales of their own collations differently. */
-  private static boolean isBuiltIn(Connection connection, String collation) throws SQLException {
-    return Sql.of(
-            "select from pg_collation where collname = ? and collnamespace ="
-                + " 'pg_catalog'::regnamespace",
-            collation)
-        .exists(connection);
+        : type + " COLLATE " + collations.spell(connection, field.collation(), steps);
   }
 
   String spell(Connection connection, SourceTables.Type type, SchemaSteps steps)
@@ -168,7 +112,7 @@ public final class CopyTypes {
       String order =
           subtype.collation().isEmpty()
               ? ""
-              : ", COLLATION = " + collation(connection, subtype.collation(), steps);
+              : ", COLLATION = " + collations.spell(connection, subtype.collation(), steps);
       return "CREATE TYPE %s AS RANGE (SUBTYPE = %s, MULTIRANGE_TYPE_NAME = %s%s)"
           .formatted(
               type.name(), spell(connection, subtype.type(), steps), type.multirange(), order);
@@ -209,7 +153,7 @@ public final class CopyTypes {
         Sql.identifier(home)
             + "."
             + Sql.identifier(hasNamesake ? type.schema() + "_" + type.name() : type.name());
-    Optional<Beneath> existing = beneath(connection, name);
+    Optional<UnderlyingType> existing = UnderlyingType.of(connection, name);
     if (existing.isPresent()) {
       return reuse(connection, type, name, existing.get(), steps);
     }
@@ -235,7 +179,7 @@ public final class CopyTypes {
       Connection connection,
       SourceTables.UserType type,
       String name,
-      Beneath existing,
+      UnderlyingType existing,
       SchemaSteps steps)
       throws SQLException {
     SourceTables.Type base = type.base();
@@ -245,7 +189,7 @@ public final class CopyTypes {
         existing.arrays().isEmpty() != (base != null && base.plain().endsWith("[]"));
     EnumLabels labels = existing.labels();
     if (sourceEnum.isPresent() && labels != null && agreeInArrays) {
-      addLabels(sourceEnum.get(), labels, steps);
+      labels.addMissing(sourceEnum.get().labels(), steps);
       return name;
     }
     String own = existing.spelling() + existing.arrays();
@@ -278,20 +222,6 @@ public final class CopyTypes {
             && Sql.of("select where to_regtype(?) = to_regtype(?)", one, other).exists(connection));
   }
 
-  private static Optional<Beneath> beneath(Connection connection, String type) throws SQLException {
-    return Sql.of(BENEATH, type)
-        .first(
-            connection,
-            row -> {
-              String name =
-                  Sql.identifier(row.getString(1)) + "." + Sql.identifier(row.getString(2));
-              return new Beneath(
-                  row.getString(5),
-                  row.getString(6),
-                  row.getBoolean(3) ? new EnumLabels(name, Sql.texts(row, 4)) : null);
-            });
-  }
-
   /** The enum that a type of the source is, or is a domain over or an array of. */
   Optional<SourceTables.UserType> enumBeneath(SourceTables.Type type) {
     if (type.userType() == 0) {
@@ -314,14 +244,16 @@ public final class CopyTypes {
   boolean isRebuiltEnum(
       Connection connection, SourceTables.Type was, SourceTables.Type now, Column own)
       throws SQLException {
-    boolean succeeds =
+    boolean isSuccessor =
         was.plain().equals(now.plain())
             || was.userType() == now.userType()
             || !userTypes.containsKey(was.userType());
-    return succeeds
+    return isSuccessor
         && was.plain().endsWith("[]") == now.plain().endsWith("[]")
         && enumBeneath(now).isPresent()
-        && beneath(connection, own.declaredType()).map(Beneath::labels).isPresent();
+        && UnderlyingType.of(connection, own.declaredType())
+            .map(UnderlyingType::labels)
+            .isPresent();
   }
 
   /** Gives the enum beneath a column of the copy the labels of that beneath its source's. */
@@ -330,34 +262,14 @@ public final class CopyTypes {
       throws SQLException {
     Optional<SourceTables.UserType> source = enumBeneath(field.type());
     if (source.isPresent()) {
-      beneath(connection, column.declaredType())
-          .map(Beneath::labels)
-          .ifPresent(target -> addLabels(source.get(), target, steps));
-    }
-  }
-
-  /** The copy's rows still need the old labels, so those stay until {@link EnumRebuild} follows. */
-  private static void addLabels(
-      SourceTables.UserType source, EnumLabels target, SchemaSteps steps) {
-    steps.needs(new EnumLabels(target.name(), source.labels()));
-    String place =
-        target.labels().isEmpty() ? "" : " BEFORE " + Sql.literal(target.labels().get(0));
-    for (String label : source.labels()) {
-      if (!target.labels().contains(label)) {
-        steps.addShared(
-            "ALTER TYPE "
-                + target.name()
-                + " ADD VALUE IF NOT EXISTS "
-                + Sql.literal(label)
-                + place);
-        steps.note("the enum " + target.name() + " gets the new label " + Sql.literal(label));
-      }
-      place = " AFTER " + Sql.literal(label);
+      UnderlyingType.of(connection, column.declaredType())
+          .map(UnderlyingType::labels)
+          .ifPresent(target -> target.addMissing(source.get().labels(), steps));
     }
   }
 
   /** The same for two types if they hold the same values, whatever their names and domains. */
-  static String essence(SourceTables.Type type) {
+  static String valueIdentity(SourceTables.Type type) {
     boolean isEnum = type.userType() != 0 && type.plain().equals(type.spelling());
     return isEnum ? "enum " + type.userType() + (type.array() ? "[]" : "") : type.plain();
   }

@@ -30,7 +30,7 @@ public final class EnumRebuild {
       select w.name from jsonb_to_recordset(?::jsonb) w (name text, labels text[]) join pg_type t on t.oid = to_regtype(w.name)
       where %s <> w.labels
       """
-          .formatted(CopyTypes.LABELS);
+          .formatted(UnderlyingType.LABELS);
 
   /** The enum, and the arrays and domains that are built on it. */
   private static final String FAMILY =

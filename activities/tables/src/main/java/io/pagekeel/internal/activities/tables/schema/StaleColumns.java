@@ -68,12 +68,12 @@ final class StaleColumns {
       if (namesake.isEmpty()) {
         continue;
       }
-      String news = "the source has another column under the name " + Sql.identifier(field.name());
+      String cause = "the source has another column under the name " + Sql.identifier(field.name());
       if (isMirror && mayTakeOver(field, namesake.get())) {
         takeOver(field, namesake.get());
-        steps.note(news + ", whose values replace those of the earlier one");
+        steps.note(cause + ", whose values replace those of the earlier one");
       } else {
-        drop(namesake.get(), news + ", so the values of the earlier one are dropped");
+        drop(namesake.get(), cause + ", so the values of the earlier one are dropped");
       }
     }
   }

@@ -65,7 +65,7 @@ record PageWriter(
     TargetSample.Tally tally =
         new TargetSample.Tally(pass.id(), outcome.altered(), outcome.leftAlone());
     boolean overwrites = staged && write == WriteMode.UPSERT;
-    watch()
+    changeDetector()
         .checkAndAdd(new TargetChangeDetector.Delivery(count, sample, recent, overwrites, tally));
   }
 
@@ -121,7 +121,7 @@ record PageWriter(
     return new TriggerDeletes(connection, target, pass);
   }
 
-  TargetChangeDetector watch() {
+  TargetChangeDetector changeDetector() {
     TargetChangeDetector.Purpose purpose =
         pass.buildsOnWatermark()
             ? TargetChangeDetector.Purpose.WATERMARK

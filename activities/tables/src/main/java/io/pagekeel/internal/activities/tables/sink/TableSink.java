@@ -139,7 +139,7 @@ public final class TableSink implements Sink {
                   .reachingItsTypes(connection);
           return new TargetChangeDetector(
                   connection, ledger, target, TargetChangeDetector.Purpose.WATERMARK)
-              .check(true);
+              .check(/* expectsRows= */ true);
         });
   }
 
@@ -152,7 +152,7 @@ public final class TableSink implements Sink {
           .transactions(pass)
           .run(
               Database.Session.PLAIN,
-              connection -> writer(connection, pass).watch().check(expectsRows));
+              connection -> writer(connection, pass).changeDetector().check(expectsRows));
     }
   }
 
@@ -252,7 +252,7 @@ public final class TableSink implements Sink {
               }
               TargetSample.Tally own =
                   writer
-                      .watch()
+                      .changeDetector()
                       .check(delivered > 0)
                       .plus(new TargetSample.Tally(pass.id(), alteredLate, 0));
               return pass.finished(totals, null, own.altered(), own.leftAlone())

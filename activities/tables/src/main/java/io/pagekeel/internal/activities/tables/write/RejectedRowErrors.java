@@ -99,7 +99,7 @@ public record RejectedRowErrors(Connection connection, TableMapping target) {
         .min(Comparator.comparingInt(name -> context.indexOf(" " + name + ":")));
   }
 
-  /** Pagekeel creates no composite type, and so does not follow one. */
+  /** A composite type that Pagekeel has not created does not follow the source's. */
   private String adviceOnComposite(List<String> columns) {
     return target.columns().stream()
         .filter(column -> columns.contains(column.name()) && column.base().composite())

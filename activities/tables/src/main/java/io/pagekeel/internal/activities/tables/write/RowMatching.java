@@ -12,8 +12,8 @@ import java.util.stream.Stream;
  *
  * @param columns the source's key, with any tenancy columns that a unique index has beside it;
  *     empty if rows are not matched
- * @param byConflict whether {@code ON CONFLICT} can do it. Otherwise it takes an update and an
- *     insert
+ * @param byConflict whether a unique index that {@code ON CONFLICT} could use keeps a key from
+ *     being added twice
  * @param mayMerge whether two rows that the source tells apart may match each other
  */
 public record RowMatching(List<String> columns, boolean byConflict, boolean mayMerge) {

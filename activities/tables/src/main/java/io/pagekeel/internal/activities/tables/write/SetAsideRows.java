@@ -19,7 +19,9 @@ public record SetAsideRows(
   /** For the last attempt of a pass at its rows. */
   public static RefusedRows of(
       TableMapping target, PendingRows store, String pass, RejectPolicy policy) {
-    return policy.allowed() ? new SetAsideRows(target, store, pass, policy, false) : FAIL;
+    return policy.allowed()
+        ? new SetAsideRows(target, store, pass, policy, /* retriesConflicts= */ false)
+        : FAIL;
   }
 
   /**
@@ -28,7 +30,9 @@ public record SetAsideRows(
    */
   public static RefusedRows ofPage(
       TableMapping target, PendingRows store, String pass, RejectPolicy policy) {
-    return policy.allowed() ? new SetAsideRows(target, store, pass, policy, true) : FAIL;
+    return policy.allowed()
+        ? new SetAsideRows(target, store, pass, policy, /* retriesConflicts= */ true)
+        : FAIL;
   }
 
   @Override

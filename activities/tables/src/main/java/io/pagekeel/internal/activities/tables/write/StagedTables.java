@@ -83,6 +83,12 @@ public record StagedTables(String id) {
         : Optional.empty();
   }
 
+  /** False if there is no such table, or if it has another number of rows, as after a crash. */
+  public static boolean hasExactly(Connection connection, String table, long rows)
+      throws SQLException {
+    return count(connection, table).equals(Optional.of(rows));
+  }
+
   public void drop(Connection connection, String table) throws SQLException {
     Sql.of("drop table if exists " + table).run(connection);
   }

@@ -21,7 +21,7 @@ public record TableDefinition(List<ColumnDefinition> columns, List<String> key) 
   /** The comment on each primary key and type that Pagekeel creates, and so may later replace. */
   public static final String OWN_COMMENT = "Created by Pagekeel";
 
-  static final int MAX_NAME_BYTES = 63;
+  public static final int MAX_NAME_BYTES = 63;
 
   /**
    * One column.
@@ -46,7 +46,7 @@ public record TableDefinition(List<ColumnDefinition> columns, List<String> key) 
     return exists ? type + " COLLATE " + Sql.identifier(collation) : type;
   }
 
-  /** For an enum or a domain. */
+  /** The statement that marks a type as one that Pagekeel has created. */
   public static String markType(String type) {
     return "COMMENT ON TYPE " + type + " IS " + Sql.literal(OWN_COMMENT);
   }

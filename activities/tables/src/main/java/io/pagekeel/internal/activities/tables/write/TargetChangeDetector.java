@@ -123,7 +123,7 @@ public final class TargetChangeDetector {
   }
 
   public void checkAndAdd(Delivery page) throws SQLException {
-    update(footprint(false), page);
+    update(footprint(/* expectsRows= */ false), page);
   }
 
   /** A pass or a watermark that has none adopts the rows that are there. */
@@ -221,20 +221,20 @@ public final class TargetChangeDetector {
       }
     }
 
-    SampleComparison survey =
+    SampleComparison comparison =
         new SampleComparison(before, declared(target.table().columns()), sampled, found);
     for (Heap heap : heaps) {
-      if (wasEmptied(heap, before, survey)) {
+      if (wasEmptied(heap, before, comparison)) {
         throw changed(
             heap.name().equals(target.name())
                 ? "was emptied"
                 : "had its partition " + heap.name() + " emptied");
       }
     }
-    if (survey.lostManyRows()) {
+    if (comparison.lostManyRows()) {
       throw changed("has lost many of the rows that it held");
     }
-    if (purpose != Purpose.COMPARISON && survey.wasPutBack(declared(target.columns()))) {
+    if (purpose != Purpose.COMPARISON && comparison.wasPutBack(declared(target.columns()))) {
       throw changed("was put back to other rows than were delivered");
     }
   }
@@ -250,15 +250,15 @@ public final class TargetChangeDetector {
   }
 
   /** After a crash, an unlogged table has its old file and no rows. */
-  private boolean wasEmptied(Heap heap, TargetSample before, SampleComparison survey)
+  private boolean wasEmptied(Heap heap, TargetSample before, SampleComparison comparison)
       throws SQLException {
     Long file = before.files().get(heap.name());
     if (file == null
         || (file == heap.file() && heap.blocks() > 0)
-        || survey.keptRowsOf(heap.name())) {
+        || comparison.keptRowsOf(heap.name())) {
       return false;
     }
-    if (heap.blocks() > 0 && survey.wasAltered()) {
+    if (heap.blocks() > 0 && comparison.wasAltered()) {
       return false;
     }
     return mayHoldOwnRows(heap)

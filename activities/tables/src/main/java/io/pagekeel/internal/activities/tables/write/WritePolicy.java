@@ -16,6 +16,6 @@ public record WritePolicy(
   /** For a job on one table. */
   public static WritePolicy alone(
       RejectPolicy rejects, DeleteLimit maxDelete, boolean acceptsRowSecurity) {
-    return new WritePolicy(rejects, maxDelete, acceptsRowSecurity, false);
+    return new WritePolicy(rejects, maxDelete, acceptsRowSecurity, /* inGroup= */ false);
   }
 }
