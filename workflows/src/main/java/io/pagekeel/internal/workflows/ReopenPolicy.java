@@ -75,14 +75,6 @@ record ReopenPolicy(JobRun run) {
     return pass;
   }
 
-  private boolean snapshotLost() {
-    return run.carried().snapshotLost();
-  }
-
-  private List<String> reasons() {
-    return run.carried().reopenings();
-  }
-
   /** The same for the status of a batch. */
   JobStatus explain(JobStatus reading) {
     JobStatus status = reading;
@@ -90,5 +82,13 @@ record ReopenPolicy(JobRun run) {
       status = status.noting(reason);
     }
     return status;
+  }
+
+  private boolean snapshotLost() {
+    return run.carried().snapshotLost();
+  }
+
+  private List<String> reasons() {
+    return run.carried().reopenings();
   }
 }

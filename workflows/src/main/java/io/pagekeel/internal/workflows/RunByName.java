@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 public class RunByName implements RunWorkflow {
   private static final Duration LONGEST_OUTAGE = Duration.ofDays(1);
 
-  private final Activities patient = Workflow.newActivityStub(Activities.class, options().build());
+  /** Its calls are retried without a deadline, since a run that is joined may take any time. */
+  private final Activities worker = Workflow.newActivityStub(Activities.class, options().build());
 
   private static ActivityOptions.Builder options() {
     return ActivityOptions.newBuilder()
@@ -57,7 +58,7 @@ public class RunByName implements RunWorkflow {
       return ChildJobs.run(run);
     } catch (ChildWorkflowFailure e) {
       if (e.getCause() instanceof WorkflowExecutionAlreadyStarted) {
-        return patient.outcome(run.job());
+        return worker.outcome(run.job());
       }
       if (CancellationScope.current().isCancelRequested()) {
         throw e;

@@ -191,11 +191,10 @@ final class RunState {
   }
 
   /** Leaves the last status in a memo, where it can be read without a worker. */
-  JobStatus end(JobStatus status) {
+  void end(JobStatus status) {
     ended = status;
     show();
     Workflow.upsertMemo(Map.of(JobStatus.MEMO, status));
-    return status;
   }
 
   JobStatus status() {

@@ -82,7 +82,12 @@ final class TablePassRunner {
             : GroupPlan.BARRIER_PASSED + committedBefore;
     JobRun.Carried carried = new JobRun.Carried(null, barrier, false, 0, false, List.of(), null);
     return new JobRun(
-        group.job().child(method, member), start, false, group.retryForMillis(), 0, carried);
+        group.job().child(method, member),
+        start,
+        /* attended= */ false,
+        group.retryForMillis(),
+        0,
+        carried);
   }
 
   /** Forwards pauses and resumes to the child, and returns once it has ended. */

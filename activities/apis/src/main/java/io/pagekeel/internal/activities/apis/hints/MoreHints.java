@@ -124,9 +124,7 @@ public record MoreHints(ReplyMetadata reply, Paging paging) {
    * full first page that lacks the job's own cursor.
    */
   public Optional<String> likelyNext(int items) {
-    boolean hasOwnCursor =
-        paging.pointer().filter(at -> !reply.document().at(at).isMissingNode()).isPresent();
-    if (hasOwnCursor || items == 0 || askedForMoreThan(items)) {
+    if (paging.hasCursorMember(reply.document()) || items == 0 || askedForMoreThan(items)) {
       return Optional.empty();
     }
     return reply

@@ -97,10 +97,12 @@ public record ApiConventions(
     Long stated = total(source, headers, document, first && !document.at(items).isEmpty());
     boolean statesNone = stated == null ? new TotalHints(metadata).statesNone() : stated == 0;
     List<JsonNode> found = items(source, document, wanted, statesNone);
-    Long endsAt =
-        total == null
-            ? confirmedTotal(metadata, found.size(), first)
-            : total.isLowerBound(document) ? null : stated;
+    Long endsAt;
+    if (total == null) {
+      endsAt = confirmedTotal(metadata, found.size(), first);
+    } else {
+      endsAt = total.isLowerBound(document) ? null : stated;
+    }
     ApiResponse reply =
         new ApiResponse(
             headers,

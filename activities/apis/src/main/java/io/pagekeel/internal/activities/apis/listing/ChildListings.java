@@ -72,8 +72,8 @@ public final class ChildListings extends ListingReader {
       readChildren(state, pass, at.page(), items);
     }
     prepareNext(state, pass, at.page());
-    return new Read(
-        items, state, state.parents != null || !state.active.isEmpty(), false, state.at);
+    boolean more = state.parents != null || !state.active.isEmpty();
+    return new Read(items, state, more, /* hasCursor= */ false, state.at);
   }
 
   private void readParents(
@@ -119,7 +119,9 @@ public final class ChildListings extends ListingReader {
         .forEach(
             child ->
                 state.active.add(
-                    0, new ChildListingsState.Child(child.parent(), child.state(), true)));
+                    0,
+                    new ChildListingsState.Child(
+                        child.parent(), child.state(), /* listedAgain= */ true)));
     state.missing.removeIf(child -> listed.contains(child.parent()));
     if (state.parents == null || state.missing.isEmpty()) {
       state.gone += state.missing.size();
@@ -132,7 +134,7 @@ public final class ChildListings extends ListingReader {
   private void readChildren(ChildListingsState state, OpenPass pass, long page, List<Item> items) {
     List<ChildListingsState.Child> asked =
         state.active.subList(0, Math.min(lanes, state.active.size()));
-    List<Outcome> outcomes = call(List.copyOf(asked), state.at, pass, page);
+    List<Outcome> outcomes = callAll(List.copyOf(asked), state.at, pass, page);
     asked.clear();
     refuseFailures(outcomes, pass, page);
     state.at = outcomes.stream().mapToLong(Outcome::askedAt).max().orElse(state.at);
@@ -154,12 +156,14 @@ public final class ChildListings extends ListingReader {
                       new Item(id, ItemMapping.ofParent(child.parent(), item, listing.lister()))));
       ListingState after = state.merge(paginator, step);
       if (step.more()) {
-        state.active.add(new ChildListingsState.Child(child.parent(), after, false));
+        state.active.add(
+            new ChildListingsState.Child(child.parent(), after, /* listedAgain= */ false));
       }
     }
   }
 
-  private List<Outcome> call(
+  /** Asks for the next page of each parent's children, side by side. */
+  private List<Outcome> callAll(
       List<ChildListingsState.Child> children, long lastCallAt, OpenPass pass, long page) {
     List<CompletableFuture<Outcome>> calls =
         children.stream()
@@ -219,6 +223,9 @@ public final class ChildListings extends ListingReader {
     }
   }
 
+  /**
+   * Queues a parent whose call has failed: to be looked for if it was not found, or else retried.
+   */
   private static void putBack(
       ChildListingsState state,
       Paginator paginator,
@@ -252,7 +259,8 @@ public final class ChildListings extends ListingReader {
               : ChildListingsState.at(pass, state.queuePage).found;
       while (state.active.size() < lanes && state.queueIndex < queued.size()) {
         state.active.add(
-            new ChildListingsState.Child(queued.get(state.queueIndex), ListingState.START, false));
+            new ChildListingsState.Child(
+                queued.get(state.queueIndex), ListingState.START, /* listedAgain= */ false));
         state.queueIndex++;
       }
       if (state.queueIndex == queued.size()) {

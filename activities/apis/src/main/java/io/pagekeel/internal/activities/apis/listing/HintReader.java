@@ -77,14 +77,8 @@ record HintReader(
    * does not say that it is empty.
    */
   private boolean isBlank(TotalHints totals) {
-    boolean hasCursorMember =
-        conventions
-            .paging()
-            .pointer()
-            .filter(at -> !reply.document().at(at).isMissingNode())
-            .isPresent();
     return !reply.document().at(conventions.items()).isArray()
-        && !hasCursorMember
+        && !conventions.paging().hasCursorMember(reply.document())
         && !totals.statesNone();
   }
 }

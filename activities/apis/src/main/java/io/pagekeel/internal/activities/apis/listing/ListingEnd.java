@@ -45,11 +45,11 @@ record ListingEnd(Paginator paginator, ListingState state, Lister.Page last, boo
       return Optional.of(
           new ShortListingCheck.Cause("it keeps giving an empty page where it had an item", false));
     }
-    ShortListingCheck shortfall = new ShortListingCheck(state, last, canListAgain());
-    return shortfall
+    ShortListingCheck check = new ShortListingCheck(state, last, canListAgain());
+    return check
         .ofMoreHint()
-        .or(() -> shortfall.ofCount().filter(cause -> cause.isNamedTotal() || !countsUnchanged()))
-        .or(shortfall::ofGap);
+        .or(() -> check.ofCount().filter(cause -> cause.isNamedTotal() || !countsUnchanged()))
+        .or(check::ofGap);
   }
 
   private boolean mayHaveShifted() {

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +57,7 @@ record Paginator(
         parent,
         changedAt == null || watermark == null ? Map.of() : changedAt.since(watermark),
         state.progress().items() > 0,
-        false);
+        /* quotesErrors= */ false);
   }
 
   /** From when it reads changes, by the API's clock. Null if it reads every item. */
@@ -74,7 +75,9 @@ record Paginator(
     rateLimiter.await(0);
     return listing
         .lister()
-        .list(new Lister.PageRequest(null, null, parent, Map.of(), false, false));
+        .list(
+            new Lister.PageRequest(
+                null, null, parent, Map.of(), /* hadItems= */ false, /* quotesErrors= */ false));
   }
 
   ListingState afterExpiry(ListingState state) {
@@ -99,17 +102,12 @@ record Paginator(
             .flatMap(found -> restartForLag(state, found, askedAt))
             .or(() -> afterBlank(state, reply, askedAt));
     if (again.isPresent()) {
-      return new Step(again.get(), Map.of(), true);
+      return new Step(again.get(), Map.of(), /* more= */ true);
     }
 
     Map<String, JsonNode> items = listing.items().byId(reply.items(), listing.lister());
     PageOverlap overlap = reply.overlap();
-    // An unread item may have moved among those that were read. One more listing finds it there.
-    boolean mayHideAMove = overlap.shifted() && state.progress().listings() == 0;
-    boolean mayHaveGap =
-        overlap.mayHaveGap()
-            || mayHideAMove
-            || (listing.relist() == Listing.Relist.ALWAYS && !state.isAtStart());
+    boolean mayHaveGap = mayHaveGapBefore(overlap, state);
     boolean breaksOff =
         items.isEmpty()
             && !reply.more()
@@ -149,15 +147,7 @@ record Paginator(
             .advance(listing, reply, cursor, newItems.size(), counts, askedAt)
             .with(fingerprints, state.progress().plus(newItems.size(), mayHaveGap, newest));
     counts.addPage(reply, List.copyOf(items.keySet()), newItems.values());
-    for (Map.Entry<String, JsonNode> item : items.entrySet()) {
-      boolean isNew = newItems.containsKey(item.getKey());
-      // An item that changed after the pass began was not skipped, and the next pass reads it
-      // anyway.
-      if (!isNew || timestamps.filter(found -> found.isDuringPass(item.getValue())).isEmpty()) {
-        counts.addItem(isNew);
-      }
-    }
-
+    countItems(counts, items, newItems.keySet(), timestamps);
     if (!reply.more()) {
       boolean listsAgain = new ListingEnd(this, next, reply, breaksOff).listsAgain();
       return new Step(listsAgain ? next.listingAgain() : next, newItems, listsAgain);
@@ -168,7 +158,32 @@ record Paginator(
           "Check the job's \"next\", \"after\" and \"id\". If an empty page ends this listing, set"
               + " \"until_empty: true\".");
     }
-    return new Step(next, newItems, true);
+    return new Step(next, newItems, /* more= */ true);
+  }
+
+  /** Notes where a page's new items lie among the known ones. */
+  private static void countItems(
+      ListingCounts counts,
+      Map<String, JsonNode> items,
+      Set<String> newIds,
+      Optional<ApiTimestamps> timestamps) {
+    for (Map.Entry<String, JsonNode> item : items.entrySet()) {
+      boolean isNew = newIds.contains(item.getKey());
+      // An item that changed after the pass began was not skipped, and the next pass reads it
+      // anyway.
+      if (!isNew || timestamps.filter(found -> found.isDuringPass(item.getValue())).isEmpty()) {
+        counts.addItem(isNew);
+      }
+    }
+  }
+
+  /** Whether an item may have been skipped between this page and the one before. */
+  private boolean mayHaveGapBefore(PageOverlap overlap, ListingState state) {
+    // An unread item may have moved among those that were read. One more listing finds it there.
+    boolean mayHideAMove = overlap.shifted() && state.progress().listings() == 0;
+    return overlap.mayHaveGap()
+        || mayHideAMove
+        || (listing.relist() == Listing.Relist.ALWAYS && !state.isAtStart());
   }
 
   /** Empty unless the pass is to have a watermark. */
@@ -264,7 +279,7 @@ record Paginator(
           "its pages shifted " + back.progress().stepsBack() + " times before any new item came",
           "");
     }
-    return new Step(back, Map.of(), true);
+    return new Step(back, Map.of(), /* more= */ true);
   }
 
   private String unlessRepeated(String cursor, Predicate<String> seen) {

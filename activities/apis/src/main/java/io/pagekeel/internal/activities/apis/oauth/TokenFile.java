@@ -30,7 +30,7 @@ final class TokenFile {
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private final Store store;
-  private final String first;
+  private final String firstRefreshToken;
   private final String name;
 
   /**
@@ -57,16 +57,16 @@ final class TokenFile {
 
   private record Envelope(int version, String nonce, String ciphertext) {}
 
-  TokenFile(Store store, String first) {
+  TokenFile(Store store, String firstRefreshToken) {
     this.store = store;
-    this.first = first;
-    this.name = Digests.id("name of a token file", first) + ".json";
+    this.firstRefreshToken = firstRefreshToken;
+    this.name = Digests.id("name of a token file", firstRefreshToken) + ".json";
   }
 
   Seen read() throws IOException {
     Optional<Blob> found = store.get(name);
     if (found.isEmpty()) {
-      return new Seen(new State(first, null, "", 0), null);
+      return new Seen(new State(firstRefreshToken, null, "", 0), null);
     }
     try (Blob blob = found.get()) {
       return new Seen(decrypt(blob.read(0).readAllBytes()), blob.version());
@@ -116,7 +116,8 @@ final class TokenFile {
   }
 
   private Cipher cipher(int mode, byte[] nonce) throws GeneralSecurityException {
-    byte[] key = Digests.sha256().digest(("key of a token file " + first).getBytes(UTF_8));
+    byte[] key =
+        Digests.sha256().digest(("key of a token file " + firstRefreshToken).getBytes(UTF_8));
     Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
     cipher.init(mode, new SecretKeySpec(key, "AES"), new GCMParameterSpec(TAG_BITS, nonce));
     return cipher;

@@ -60,7 +60,12 @@ public record NumberPaging(String parameter, @Nullable Integer first) implements
   public PageOverlap overlap(ApiRequest asked, ApiResponse reply) {
     return reply.cursor() == null
         ? PageOverlap.NO_GAP
-        : new PageOverlap(true, false, false, null, next(asked, reply));
+        : new PageOverlap(
+            /* mayHaveGap= */ true,
+            /* shifted= */ false,
+            /* overlapping= */ false,
+            null,
+            next(asked, reply));
   }
 
   private PageCursor parse(@Nullable JsonNode cursor) {

@@ -81,14 +81,19 @@ public record OffsetPaging(String parameter, int first) implements Paging {
     PageCursor position = parse(reply.cursor());
     boolean shifted = position.overlap() > 0 && !beginsWith(reply, position.expected());
     if (position.offset() == 0) {
-      return new PageOverlap(false, shifted, true, null, null);
+      return new PageOverlap(/* mayHaveGap= */ false, shifted, /* overlapping= */ true, null, null);
     }
     if (position.overlap() == 0) {
       // The page before had room for more, and this one confirms that it was the last.
       boolean confirmsEnd = reply.items().isEmpty() && position.size() > 1;
       PageCursor ahead =
           new PageCursor(position.offset() + position.size(), 0, 0, position.size(), "", "");
-      return new PageOverlap(!confirmsEnd, false, true, null, Json.MAPPER.valueToTree(ahead));
+      return new PageOverlap(
+          /* mayHaveGap= */ !confirmsEnd,
+          /* shifted= */ false,
+          /* overlapping= */ true,
+          null,
+          Json.MAPPER.valueToTree(ahead));
     }
     PageCursor back =
         new PageCursor(
@@ -98,7 +103,12 @@ public record OffsetPaging(String parameter, int first) implements Paging {
             position.size(),
             "",
             "");
-    return new PageOverlap(false, shifted, true, Json.MAPPER.valueToTree(back), null);
+    return new PageOverlap(
+        /* mayHaveGap= */ false,
+        shifted,
+        /* overlapping= */ true,
+        Json.MAPPER.valueToTree(back),
+        null);
   }
 
   private static boolean beginsWith(ApiResponse reply, String hash) {

@@ -21,8 +21,12 @@ public record PageOverlap(
     boolean overlapping,
     @Nullable JsonNode fallbackCursor,
     @Nullable JsonNode cursorAfterBlank) {
-  public static final PageOverlap NO_GAP = new PageOverlap(false, false, false, null, null);
-  private static final PageOverlap POSSIBLE_GAP = new PageOverlap(true, false, false, null, null);
+  public static final PageOverlap NO_GAP =
+      new PageOverlap(
+          /* mayHaveGap= */ false, /* shifted= */ false, /* overlapping= */ false, null, null);
+  private static final PageOverlap POSSIBLE_GAP =
+      new PageOverlap(
+          /* mayHaveGap= */ true, /* shifted= */ false, /* overlapping= */ false, null, null);
 
   private static final Pattern POSITION_NAME =
       Pattern.compile(

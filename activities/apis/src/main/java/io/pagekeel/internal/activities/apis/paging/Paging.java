@@ -31,6 +31,11 @@ public interface Paging {
     return Optional.empty();
   }
 
+  /** Whether a reply's body has the member for the cursor, even if that is null or empty. */
+  default boolean hasCursorMember(JsonNode document) {
+    return pointer().filter(at -> !document.at(at).isMissingNode()).isPresent();
+  }
+
   /** Where a reply has the cursor, as messages say it. Empty if the job makes its own. */
   default Optional<String> place() {
     return pointer()

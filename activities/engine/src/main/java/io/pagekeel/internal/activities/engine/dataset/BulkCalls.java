@@ -128,7 +128,7 @@ record BulkCalls(EndpointConnection endpoint, SignatureVerifier trust) {
    * Reads a page that belongs to no pass. It must have the hash {@code scope}, and start and end
    * where {@code inPlace} expects.
    */
-  SignedPage pageAside(
+  SignedPage pageOutsidePass(
       DatasetRequest request,
       BulkArguments.ReadPage read,
       String scope,

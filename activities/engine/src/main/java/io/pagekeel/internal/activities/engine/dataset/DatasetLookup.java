@@ -90,7 +90,7 @@ final class DatasetLookup implements RowLookup {
   private SignedPage page(List<Key> keys, RowFormat format) {
     return source
         .calls()
-        .pageAside(
+        .pageOutsidePass(
             request().withKeys(keys),
             BulkArguments.ReadPage.between(null, null, format, keys.size()),
             wholeJob().narrowedTo(keys).hash(),

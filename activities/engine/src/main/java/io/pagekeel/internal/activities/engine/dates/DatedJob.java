@@ -56,7 +56,7 @@ public final class DatedJob implements ParentJob {
   private final DateSchedule schedule;
   private final Function<LocalDate, Job> jobs;
   private final RunHistory history;
-  private final Map<LocalDate, ChildJob> members = new ConcurrentHashMap<>();
+  private final Map<LocalDate, ChildJob> children = new ConcurrentHashMap<>();
 
   /**
    * {@code ledger} is the job's own, apart from those of its dates. {@code jobs} makes the job of
@@ -78,14 +78,14 @@ public final class DatedJob implements ParentJob {
   }
 
   public ChildJob on(LocalDate date) {
-    return members.computeIfAbsent(date, this::open);
+    return children.computeIfAbsent(date, this::childOn);
   }
 
   /**
    * Dates that write one file share its ledger, and the unfinished pass of one must not hold up the
    * next.
    */
-  private ChildJob open(LocalDate date) {
+  private ChildJob childOn(LocalDate date) {
     Job job = jobs.apply(date);
     boolean sharesLedger =
         job.ledger().runnerLock().equals(jobs.apply(date.plusDays(1)).ledger().runnerLock());
@@ -93,7 +93,7 @@ public final class DatedJob implements ParentJob {
         job,
         this,
         sharesLedger ? ChildJob.Unfinished.RESUMED_IF_POSSIBLE : ChildJob.Unfinished.RESUMED,
-        true,
+        /* takesFull= */ true,
         () -> refuseOtherDaysRows(date));
   }
 
@@ -164,7 +164,9 @@ public final class DatedJob implements ParentJob {
     DateCalendar calendar = calendar(opening.start(), own, now.toLocalDate());
     if (!schedule.selectsRows()) {
       for (LocalDate left : calendar.begunDates()) {
-        calendar = left.equals(own) ? calendar : givingUp(left, calendar);
+        if (!left.equals(own)) {
+          calendar = givingUp(left, calendar);
+        }
       }
     }
     DatesOfRun run = DatesOfRun.of(opening.start(), schedule, calendar, now, this::isComplete);
@@ -204,6 +206,7 @@ public final class DatedJob implements ParentJob {
         || (ofDate.group().isPresent() && !isComplete(date));
   }
 
+  /** Whether the latest pass of that date is complete. */
   private boolean isComplete(LocalDate date) {
     return new LedgerStatus(id, on(date).ledger()).completed().isPresent();
   }
@@ -223,7 +226,7 @@ public final class DatedJob implements ParentJob {
       // A clock was ahead. The dates' own ledgers show where the job had really come to.
       return Stream.iterate(today.minusDays(1), date -> date.minusDays(1))
           .limit(MAX_DAYS_SEARCHED)
-          .filter(date -> hasCompleted(date))
+          .filter(this::hasEverSucceeded)
           .findFirst()
           .map(date -> past.startingOn(date).finishing(List.of(date)))
           .orElseGet(() -> past.startingOn(today));
@@ -238,7 +241,8 @@ public final class DatedJob implements ParentJob {
     return past.startingOn(Comparators.min(firstTried, own));
   }
 
-  private boolean hasCompleted(LocalDate date) {
+  /** Whether any pass of that date has completed, at a time that is not in the future. */
+  private boolean hasEverSucceeded(LocalDate date) {
     Job job = on(date);
     return new LedgerStatus(job.id(), job.ledger())
         .lastSuccess()
@@ -249,7 +253,7 @@ public final class DatedJob implements ParentJob {
   /** Deletes the pages of a date that no run will resume, and returns the calendar without it. */
   private DateCalendar givingUp(LocalDate date, DateCalendar calendar) {
     on(date).bare().discardUnfinished();
-    return calendar.ending(date).finishing(hasCompleted(date) ? List.of(date) : List.of());
+    return calendar.ending(date).finishing(hasEverSucceeded(date) ? List.of(date) : List.of());
   }
 
   private GroupPlan.Unit unit(LocalDate date) {
@@ -257,7 +261,7 @@ public final class DatedJob implements ParentJob {
     return new GroupPlan.Unit(
         List.of(TableStatus.planned(member, List.of(TableMethod.DATE), null, List.of())),
         List.of(),
-        true);
+        /* settles= */ true);
   }
 
   @Override

@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
  * @param beforeOpening throws if it must not run now
  */
 public record ChildJob(
-    Job task, Job root, Unfinished unfinished, boolean takesFull, Runnable beforeOpening)
+    Job job, Job root, Unfinished unfinished, boolean takesFull, Runnable beforeOpening)
     implements Job {
-  public ChildJob(Job task, Job root, Unfinished unfinished, boolean takesFull) {
-    this(task, root, unfinished, takesFull, () -> {});
+  public ChildJob(Job job, Job root, Unfinished unfinished, boolean takesFull) {
+    this(job, root, unfinished, takesFull, () -> {});
   }
 
   /** What becomes of a pass that an earlier run has left. */
@@ -35,65 +35,64 @@ public record ChildJob(
     /** It is resumed, or the job fails, as any other job would. */
     RESUMED,
     /** One that cannot go on is discarded without asking, since a new pass doubles no row. */
-    RESUMED_IF_POSSIBLE,
-    DISCARDED
+    RESUMED_IF_POSSIBLE
   }
 
   @Override
   public JobId id() {
-    return task.id();
+    return job.id();
   }
 
   @Override
   public Ledger ledger() {
-    return task.ledger();
+    return job.ledger();
   }
 
   @Override
   public JobFingerprint definition() {
-    return task.definition();
+    return job.definition();
   }
 
   @Override
   public void check() {
-    task.check();
+    job.check();
   }
 
   @Override
   public String storageId() {
-    return task.storageId();
+    return job.storageId();
   }
 
   @Override
   public String destination() {
-    return task.destination();
+    return job.destination();
   }
 
   @Override
   public Job bare() {
-    return task;
+    return job;
   }
 
   /** This child, as a part of {@code outer}, which may itself be a part of a job. */
   public ChildJob within(Job outer) {
-    return new ChildJob(task, outer.root(), unfinished, takesFull, beforeOpening);
+    return new ChildJob(job, outer.root(), unfinished, takesFull, beforeOpening);
   }
 
   @Override
   public OpenOutcome open(JobActivities.Opening opening) {
     beforeOpening.run();
-    boolean restart = unfinished == Unfinished.DISCARDED || opening.start().restart();
+    boolean restart = opening.start().restart();
     try {
       return open(opening, restart);
     } catch (PagekeelException e) {
       if (restart
           || unfinished == Unfinished.RESUMED
           || e.code() == ErrorCode.SNAPSHOT_LOST
-          || !ChildJob.concernsOneChild(e)
+          || !concernsOneChild(e)
           || ledger().head().map(LedgerHead::open).isEmpty()) {
         throw e;
       }
-      return open(opening, true);
+      return open(opening, /* restart= */ true);
     }
   }
 
@@ -101,7 +100,7 @@ public record ChildJob(
     StartRequest asked = opening.start();
     StartRequest start =
         StartRequest.ofMember(restart, asked.full() && takesFull, asked.since(), asked.expected());
-    return task.open(
+    return job.open(
         new JobActivities.Opening(
             opening.job(), opening.run(), start, opening.barrier(), opening.lastBatch()));
   }

@@ -49,7 +49,7 @@ final class PassOpener {
     job.consumer().check();
     LedgerHead seen = ledger.headOrCreate();
     try {
-      return open(seen);
+      return seen.passOf(opening.run()).isPresent() ? passOfRun(seen) : resumeOrBegin(seen);
     } catch (PagekeelException e) {
       if (e.code() == ErrorCode.PASS_CLOSED && ledger.mayGoBack() && !showsAnotherRun(seen)) {
         throw ErrorCode.UNAVAILABLE
@@ -70,13 +70,13 @@ final class PassOpener {
   }
 
   OpenOutcome reopen() {
-    return give(ledger.headOrCreate());
+    return resumeOrBegin(ledger.headOrCreate());
   }
 
   OpenOutcome openClosing(OpenPass complete) {
     LedgerHead seen = ledger.headOrCreate();
     if (!complete.id().equals(seen.open())) {
-      return given(seen);
+      return passOfRun(seen);
     }
     if (seen.publishing() != null) {
       // An earlier pass has staged its files, which must be published before any other pass begins.
@@ -103,14 +103,10 @@ final class PassOpener {
     } finally {
       releaseUnlessOpen(signed.plan());
     }
-    return given(ledger.headOrCreate());
+    return passOfRun(ledger.headOrCreate());
   }
 
-  private OpenOutcome open(LedgerHead seen) {
-    return seen.passOf(opening.run()).isPresent() ? given(seen) : give(seen);
-  }
-
-  private OpenOutcome give(LedgerHead seen) {
+  private OpenOutcome resumeOrBegin(LedgerHead seen) {
     NextPassRule rule = new NextPassRule(job, this::prepare);
     String unfinished = opening.start().restart() ? null : seen.open();
     NextPass next =
@@ -123,7 +119,7 @@ final class PassOpener {
           seen,
           seen.opening(new LedgerHead.Run(opening.run(), pass.id(), pass.totals().rows())),
           null);
-      return given(ledger.headOrCreate());
+      return passOfRun(ledger.headOrCreate());
     }
     String reason = reasonToReadAll(next);
     if (seen.publishing() != null) {
@@ -144,7 +140,7 @@ final class PassOpener {
               : next,
           barrier.mark());
     }
-    return given(ledger.headOrCreate());
+    return passOfRun(ledger.headOrCreate());
   }
 
   /**
@@ -160,11 +156,11 @@ final class PassOpener {
 
   private void beginIncremental(LedgerHead seen, NextPass next, String committedBefore) {
     if (!(next instanceof NextPass.ReadChanges changes)) {
-      begin(seen, new ReadMode(true, null, committedBefore), reasonToReadAll(next));
+      begin(seen, new ReadMode(/* byKey= */ true, null, committedBefore), reasonToReadAll(next));
       return;
     }
     try {
-      begin(seen, new ReadMode(true, changes.from(), committedBefore), null);
+      begin(seen, new ReadMode(/* byKey= */ true, changes.from(), committedBefore), null);
     } catch (PagekeelException e) {
       beginIncremental(seen, NextPassRule.afterRefusedWatermark(e), committedBefore);
     }
@@ -188,10 +184,6 @@ final class PassOpener {
     return job.barrier() == null
         ? null
         : discarded(seen).map(pass -> pass.stored().outdated()).orElse(null);
-  }
-
-  private PageFormat format() {
-    return job.consumer().traits().format();
   }
 
   /** Opens a new pass. {@code reason} says why it reads every row again, if it does. */
@@ -270,7 +262,7 @@ final class PassOpener {
         null,
         null,
         startedAt,
-        format().types(),
+        job.consumer().traits().format().types(),
         earlier);
   }
 
@@ -318,7 +310,8 @@ final class PassOpener {
         : head.latest(opening.run()).orElseThrow().resumedAtRows();
   }
 
-  private OpenOutcome given(LedgerHead head) {
+  /** The pass that the head records for this run, with how far each of its ranges has come. */
+  private OpenOutcome passOfRun(LedgerHead head) {
     // If the run has no pass, this attempt has stalled while a later run began.
     String id = head.passOf(opening.run()).orElseThrow(LedgerRecords::closed);
     List<Position> ranges;

@@ -106,6 +106,11 @@ public record OpenPass(Ledger ledger, StoredPlan stored, Plan plan, SourceConclu
     return List.copyOf(positions);
   }
 
+  /** How far each range has come, for a caller that reads no page from there. */
+  public List<Position> ends() {
+    return positions(0);
+  }
+
   private Position position(int range, int pageSize) {
     return ledger
         .last(id(), range)
@@ -116,7 +121,7 @@ public record OpenPass(Ledger ledger, StoredPlan stored, Plan plan, SourceConclu
   /** Visits every receipt, in the order of the ranges and their pages. Nothing is verified. */
   public void forEachReceipt(Consumer<Receipt> visitor) {
     try (ReadAhead<PagePlace, Receipt> receipts =
-        readAhead(PagePlace.before(positions(0)), this::requireReceipt)) {
+        readAhead(PagePlace.before(ends()), this::requireReceipt)) {
       while (receipts.hasNext()) {
         visitor.accept(receipts.next());
       }
@@ -137,12 +142,12 @@ public record OpenPass(Ledger ledger, StoredPlan stored, Plan plan, SourceConclu
   }
 
   public Totals totals() {
-    return Totals.of(positions(0));
+    return Totals.of(ends());
   }
 
   /** Whether every range has been read to its end. */
   public boolean isComplete() {
-    return positions(0).stream().allMatch(Position::done);
+    return ends().stream().allMatch(Position::done);
   }
 
   /**
@@ -151,7 +156,7 @@ public record OpenPass(Ledger ledger, StoredPlan stored, Plan plan, SourceConclu
    * grows for ever is read by one lane.
    */
   public boolean growsItsLastRange() {
-    List<Position> ranges = positions(0);
+    List<Position> ranges = ends();
     long enough =
         Math.max(LEAST_PAGES_IN_A_RANGE, Totals.of(ranges).pages() / LEAST_PAGES_IN_A_RANGE);
     return isPublished(id()) && !ranges.isEmpty() && ranges.get(ranges.size() - 1).page() < enough;
@@ -168,7 +173,7 @@ public record OpenPass(Ledger ledger, StoredPlan stored, Plan plan, SourceConclu
     }
 
     boolean isOfOneInstant =
-        ledger.vouchesForInstant(id()) || positions(0).stream().allMatch(this::isOfItsInstant);
+        ledger.vouchesForInstant(id()) || ends().stream().allMatch(this::isOfItsInstant);
     return isOfOneInstant ? Optional.of(plan.asOf()) : Optional.empty();
   }
 
@@ -229,7 +234,7 @@ public record OpenPass(Ledger ledger, StoredPlan stored, Plan plan, SourceConclu
   /** The same, and visits each receipt in order once it is checked. Each is read once. */
   public void verify(SignatureVerifier trust, Consumer<Receipt> visitor) {
     trust.plan(stored.statement());
-    for (Position end : positions(0)) {
+    for (Position end : ends()) {
       verifyRange(end, trust, visitor);
     }
   }

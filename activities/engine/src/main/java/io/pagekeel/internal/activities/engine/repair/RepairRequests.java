@@ -27,10 +27,11 @@ public record RepairRequests(Location folder) {
       Optional<JsonFileStore.Found<RepairRequest>> found =
           files().find(nameOf(job), RepairRequest.class);
       RepairRequest next = change.apply(found.map(JsonFileStore.Found::value));
-      if (found.isEmpty()) {
-        return create(job, next) ? next : update(job, change);
-      }
-      if (next.equals(found.get().value()) || files().replace(nameOf(job), found.get(), next)) {
+      boolean isStored =
+          found.isEmpty()
+              ? create(job, next)
+              : next.equals(found.get().value()) || files().replace(nameOf(job), found.get(), next);
+      if (isStored) {
         return next;
       }
     }

@@ -14,6 +14,10 @@ public record ReadSettings(int pageSize, int lanes, int minRangeRows, int maxRow
   public static final int ROWS_IN_A_COMPARISON = 400_000;
 
   private static final int DEFAULT_PAGE_SIZE = 100_000;
+  private static final int DEFAULT_LANES = 3;
+
+  /** Applies unless the job has chosen its number of lanes. */
+  private static final int DEFAULT_MIN_RANGE_ROWS = 50_000;
 
   /**
    * The longest that a rate may keep a run from calling its source, which renews a snapshot's
@@ -37,13 +41,17 @@ public record ReadSettings(int pageSize, int lanes, int minRangeRows, int maxRow
   /** Fills in the default for each argument that is 0. */
   public static ReadSettings of(int pageSize, int lanes, int maxRowsPerSecond) {
     boolean limited = maxRowsPerSecond > 0;
-    int count = lanes > 0 ? lanes : limited ? 1 : 3;
+    int defaultLanes = limited ? 1 : DEFAULT_LANES;
+    int count = lanes > 0 ? lanes : defaultLanes;
     // Under a rate, the lanes' pages together hold at most one second of rows.
     int usual =
         limited
             ? Math.max(1, Math.min(maxRowsPerSecond / count, DEFAULT_PAGE_SIZE))
             : DEFAULT_PAGE_SIZE;
     return new ReadSettings(
-        pageSize > 0 ? pageSize : usual, count, lanes > 0 ? 1 : 50_000, maxRowsPerSecond);
+        pageSize > 0 ? pageSize : usual,
+        count,
+        lanes > 0 ? 1 : DEFAULT_MIN_RANGE_ROWS,
+        maxRowsPerSecond);
   }
 }

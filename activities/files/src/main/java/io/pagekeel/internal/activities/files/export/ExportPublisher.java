@@ -53,7 +53,7 @@ final class ExportPublisher {
     this.ledger = ledger;
     this.pass = pass;
     this.keys = new PassKeys(pass.id());
-    this.ends = pass.positions(0);
+    this.ends = pass.ends();
     String startedAt = pass.stored().startedAt();
     this.name = startedAt == null ? file.name() : file.nameAt(Instant.parse(startedAt));
   }

@@ -32,13 +32,7 @@ record FileBody(
 
   @Override
   public void writeTo(WritableByteChannel out) throws IOException {
-    writeTo(
-        out,
-        (receipt, blob, rows) -> {
-          if (blob.transferTo(rows.at(), rows.bytes(), out) < rows.bytes()) {
-            throw pages.joinedIsCutShort();
-          }
-        });
+    writeTo(out, (receipt, blob, rows) -> pages.copyRows(blob, rows, out));
   }
 
   /** Writes the file. {@code copier} appends to {@code out} each page that lies there whole. */

@@ -133,12 +133,12 @@ public record FileGroupJob(
   /** A unit for each table, since no table's file waits for another's. */
   static List<GroupPlan.Unit> unitsOf(List<TableStatus> tables) {
     return tables.stream()
-        .map(table -> new GroupPlan.Unit(List.of(table), List.of(), false))
+        .map(table -> new GroupPlan.Unit(List.of(table), List.of(), /* settles= */ false))
         .toList();
   }
 
   RunSnapshots snapshots() {
-    return new RunSnapshots(source.snapshots().orElseThrow(), ledger(), true);
+    return new RunSnapshots(source.snapshots().orElseThrow(), ledger(), /* wanted= */ true);
   }
 
   /** This job, with its tables read under the snapshot that has this token. */
@@ -214,7 +214,7 @@ public record FileGroupJob(
             pace,
             ChildJob.barrierOf(pass.method(), dataset),
             definition);
-    return new ChildJob(job, this, ChildJob.Unfinished.RESUMED_IF_POSSIBLE, true);
+    return new ChildJob(job, this, ChildJob.Unfinished.RESUMED_IF_POSSIBLE, /* takesFull= */ true);
   }
 
   @Override

@@ -81,7 +81,7 @@ final class GroupExport {
 
   /** Whether every table is read, and all that can have an instant have the same. */
   private boolean isOfOneInstant() {
-    if (!live().stream().allMatch(table -> exportOf(table, null).hasPass())) {
+    if (!pending().stream().allMatch(table -> exportOf(table, null).hasPass())) {
       return false;
     }
     Set<String> seen =
@@ -89,7 +89,7 @@ final class GroupExport {
     if (job.target().showsLatestInstant()) {
       snapshots.stored().map(current -> current.snapshot().asOf()).ifPresent(seen::add);
     }
-    for (TableStatus table : live()) {
+    for (TableStatus table : pending()) {
       Optional<SnapshotPass> pass = attempt(table, () -> exportOf(table, null).given());
       if (pass.isPresent() && !pass.get().isRead()) {
         return false;
@@ -107,7 +107,7 @@ final class GroupExport {
 
   private RunSnapshots.Progress progress() {
     List<RunSnapshots.Progress> all =
-        live().stream().map(table -> exportOf(table, null).progress()).toList();
+        pending().stream().map(table -> exportOf(table, null).progress()).toList();
     return new RunSnapshots.Progress(
         all.stream().mapToLong(RunSnapshots.Progress::pages).sum(),
         all.stream().allMatch(RunSnapshots.Progress::isClosing));
@@ -148,7 +148,7 @@ final class GroupExport {
         .forEach(
             table ->
                 update(TableStatus.planned(table.member(), table.methods(), null, table.notes())));
-    for (TableStatus table : live()) {
+    for (TableStatus table : pending()) {
       if (table.state() == JobState.WAITING) {
         Cancellation.check();
         DatasetSource dataset = job.under(snapshot.token()).datasetOf(table);
@@ -172,7 +172,7 @@ final class GroupExport {
   private List<PageBatch.Ranges> unread(
       SourceSnapshot snapshot, BiFunction<TableExport, String, SnapshotPass> step) {
     List<PageBatch.Ranges> batch = new ArrayList<>();
-    for (TableStatus table : live()) {
+    for (TableStatus table : pending()) {
       if (batch.size() == PageBatch.MAX_PASSES) {
         break;
       }
@@ -194,15 +194,15 @@ final class GroupExport {
   private OpenOutcome publish() {
     snapshots.stored().ifPresent(snapshots::release);
     new ParentRecord(job).store(status());
-    for (TableStatus table : live()) {
+    for (TableStatus table : pending()) {
       Cancellation.check();
       attempt(table, () -> exportOf(table, null).stage());
     }
-    for (TableStatus table : live()) {
+    for (TableStatus table : pending()) {
       Cancellation.check();
       attempt(table, () -> exportOf(table, null).finish()).map(table::as).ifPresent(this::update);
     }
-    return new OpenOutcome.Ended(job.settle(status(), false).status());
+    return new OpenOutcome.Ended(job.settle(status(), /* mayRepeat= */ false).status());
   }
 
   /**
@@ -230,13 +230,13 @@ final class GroupExport {
   }
 
   /** The tables that need a pass, and have not failed. */
-  private List<TableStatus> live() {
+  private List<TableStatus> pending() {
     return tables.values().stream()
         .filter(table -> table.error() == null && table.state() != JobState.COMPLETED)
         .toList();
   }
 
-  /** Until the run publishes, only such tables have completed. */
+  /** The tables that need no pass. Until the run publishes, no others have completed. */
   private List<TableStatus> unchanged() {
     return tables.values().stream().filter(table -> table.state() == JobState.COMPLETED).toList();
   }

@@ -35,9 +35,7 @@ final class PageJoiner implements StoredPages.Reader {
   @Override
   public void read(Receipt receipt, Blob blob, Receipt.Span rows) throws IOException {
     long start = export.position();
-    if (blob.transferTo(rows.at(), rows.bytes(), export) < rows.bytes()) {
-      throw pages.joinedIsCutShort();
-    }
+    pages.copyRows(blob, rows, export);
     if (isFirstAttempt) {
       copied.add(receipt.joinedAt(new Receipt.Span(start, rows.bytes())));
     }

@@ -94,6 +94,16 @@ record RecordStore(Store store) {
     }
   }
 
+  /** Like {@link #writeInPass}, for a write that has no result. */
+  void runInPass(PassKeys pass, Work write) {
+    writeInPass(
+        pass,
+        () -> {
+          write.run();
+          return true;
+        });
+  }
+
   String name(String key) {
     return store + "/" + key;
   }

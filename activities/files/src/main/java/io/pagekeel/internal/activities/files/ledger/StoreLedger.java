@@ -59,15 +59,16 @@ public final class StoreLedger implements Ledger {
           disk,
           new RunnerLock(disk.path().resolve("runner.lock")),
           Optional.of(configuredPath),
-          false);
+          /* keepsFinishedPass= */ false);
     }
     Path lock = home.resolve("runners").resolve(Digests.id(folder.toString()) + ".lock");
-    return new StoreLedger(folder, new RunnerLock(lock), Optional.empty(), false);
+    return new StoreLedger(
+        folder, new RunnerLock(lock), Optional.empty(), /* keepsFinishedPass= */ false);
   }
 
   /** This ledger, which keeps the plan and the receipts of its last complete pass too. */
   public StoreLedger keepingFinishedPass() {
-    return new StoreLedger(folder, runnerLock, configuredPath, true);
+    return new StoreLedger(folder, runnerLock, configuredPath, /* keepsFinishedPass= */ true);
   }
 
   /** Refuses a store on which two attempts could both win. */

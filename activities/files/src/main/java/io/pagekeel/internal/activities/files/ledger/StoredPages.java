@@ -7,7 +7,6 @@ import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.engine.ledger.PagePlace;
 import io.pagekeel.internal.activities.engine.ledger.Receipt;
 import io.pagekeel.internal.contract.Json;
-import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.storage.Blob;
 import io.pagekeel.internal.storage.Content;
 import io.pagekeel.internal.storage.ReadAhead;
@@ -15,6 +14,7 @@ import io.pagekeel.internal.storage.Store;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.WritableByteChannel;
 import java.util.Iterator;
 import java.util.Optional;
 
@@ -72,11 +72,7 @@ public final class StoredPages {
             earlier.read(
                 stored.range(),
                 stored.page(),
-                (receipt, blob, rows) -> {
-                  if (blob.transferTo(rows.at(), rows.bytes(), out) < rows.bytes()) {
-                    throw earlier.joinedIsCutShort();
-                  }
-                }));
+                (receipt, blob, rows) -> earlier.copyRows(blob, rows, out)));
   }
 
   Optional<Receipt> receipt(int range, long page) {
@@ -113,19 +109,19 @@ public final class StoredPages {
 
   /** Reads one page, with one request to a bucket. */
   public void read(int range, long page, Reader reader) throws IOException {
-    try (Page found = open(new PagePlace(range, page), true)) {
+    try (Page found = open(new PagePlace(range, page), /* withRows= */ true)) {
       reader.read(found.receipt(), found.blob(), found.rows());
     }
   }
 
   /** Reads pages in order. From a bucket, the next few are fetched meanwhile. */
   public void readAll(Iterator<PagePlace> places, Reader reader) throws IOException {
-    readAll(places, true, reader);
+    readAll(places, /* withRows= */ true, reader);
   }
 
   /** Like {@link #readAll}, for a reader that wants the receipts and sizes, and not the rows. */
   public void readReceipts(Iterator<PagePlace> places, Reader reader) throws IOException {
-    readAll(places, false, reader);
+    readAll(places, /* withRows= */ false, reader);
   }
 
   private void readAll(Iterator<PagePlace> places, boolean withRows, Reader reader)
@@ -178,20 +174,18 @@ public final class StoredPages {
     }
   }
 
-  /** The failure for a joined file that lacks the rows which a receipt says are in it. */
-  public PagekeelException joinedIsCutShort() {
-    return LedgerRecords.damaged(records.name(keys.joined()) + " is cut short");
+  /** Copies a page's rows. It fails if the joined file lacks rows that a receipt says are in it. */
+  public void copyRows(Blob blob, Receipt.Span rows, WritableByteChannel out) throws IOException {
+    if (blob.transferTo(rows.at(), rows.bytes(), out) < rows.bytes()) {
+      throw LedgerRecords.damaged(records.name(keys.joined()) + " is cut short");
+    }
   }
 
   /** Frees the room of a page whose rows are safe in {@link PassKeys#joined}. */
   public void keepOnly(Receipt joined) {
     // Replaced and not cut short, so that another attempt that has the page open reads it whole.
-    records.writeInPass(
-        keys,
-        () -> {
-          store.put(keys.page(joined.range(), joined.page()), Content.json(joined));
-          return true;
-        });
+    records.runInPass(
+        keys, () -> store.put(keys.page(joined.range(), joined.page()), Content.json(joined)));
   }
 
   /** How many of a page's deliveries are done. Racing attempts can only raise it. */
@@ -200,11 +194,6 @@ public final class StoredPages {
   }
 
   public void recordSent(Receipt page, long deliveries) {
-    records.writeInPass(
-        keys,
-        () -> {
-          store.raise(keys.sent(page.range(), page.page()), deliveries);
-          return true;
-        });
+    records.runInPass(keys, () -> store.raise(keys.sent(page.range(), page.page()), deliveries));
   }
 }

@@ -74,12 +74,7 @@ public final class StoredRejects {
 
   public void raiseCountOf(String pass, long rows) {
     PassKeys keys = new PassKeys(pass);
-    records.writeInPass(
-        keys,
-        () -> {
-          store.raise(keys.rejected(), rows);
-          return true;
-        });
+    records.runInPass(keys, () -> store.raise(keys.rejected(), rows));
   }
 
   private static String key(String id) {

@@ -85,7 +85,7 @@ public final class OutboxSink implements Sink {
   @Override
   public Optional<String> discarding(OpenPass pass) {
     long delivered = 0;
-    for (Position end : pass.positions(0)) {
+    for (Position end : pass.ends()) {
       long waiting =
           undelivered(pass, end).map(page -> page.evidence().count() - sent(pass, page)).orElse(0L);
       delivered += end.totals().rows() - waiting;
@@ -202,7 +202,7 @@ public final class OutboxSink implements Sink {
   @Override
   public void finish(OpenPass pass, SignatureVerifier trust) {
     pass.verify(trust);
-    for (Position end : pass.positions(0)) {
+    for (Position end : pass.ends()) {
       undelivered(pass, end).ifPresent(last -> deliver(pass, last));
     }
     if (per == DeliveryUnit.ROW) {
