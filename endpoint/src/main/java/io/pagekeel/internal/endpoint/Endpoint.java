@@ -31,6 +31,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -111,12 +112,10 @@ public final class Endpoint implements AutoCloseable {
   /** Fails now, rather than at the first call, if a dataset or the keys cannot be read. */
   public void prepare() {
     for (SingleDatasets ofOneDatabase : singles) {
-      ofOneDatabase.faults().values().stream()
-          .findFirst()
-          .ifPresent(
-              fault -> {
-                throw fault;
-              });
+      Optional<PagekeelException> fault = ofOneDatabase.faults().values().stream().findFirst();
+      if (fault.isPresent()) {
+        throw fault.get();
+      }
     }
     groups.forEach(ServedGroup::memberNames);
     keys.signer();

@@ -34,33 +34,35 @@ public final class EndpointServer implements AutoCloseable {
     Set<String> scopes();
 
     /** Further servlets, by their paths. */
-    Map<String, HttpServlet> routes(RequestFilter gate);
+    Map<String, HttpServlet> routes(RequestFilter requestFilter);
   }
 
   public EndpointServer(
       Endpoint endpoint,
-      ListenerSettings site,
+      ListenerSettings listener,
       Authenticator authenticator,
       List<Addition> additions) {
     this.endpoint = endpoint;
-    RequestFilter gate = new RequestFilter(site, authenticator, endpoint.audit()::refused);
+    RequestFilter requestFilter =
+        new RequestFilter(listener, authenticator, endpoint.audit()::refused);
     Map<String, HttpServlet> routes = new HashMap<>();
     Map<String, Set<String>> scopes = new HashMap<>();
-    routes.put(PATH, new McpServlet(PATH, endpoint.tools(), gate));
+    routes.put(PATH, new McpServlet(PATH, endpoint.tools(), requestFilter));
     scopes.put(PATH, Set.of());
     for (Addition addition : additions) {
       routes.put(
           addition.path(),
-          new McpServlet(addition.path(), endpoint.audit().around(addition.tools()), gate));
+          new McpServlet(
+              addition.path(), endpoint.audit().around(addition.tools()), requestFilter));
       scopes.put(addition.path(), addition.scopes());
-      routes.putAll(addition.routes(gate));
+      routes.putAll(addition.routes(requestFilter));
     }
-    routes.putAll(gate.metadata(scopes));
+    routes.putAll(requestFilter.metadata(scopes));
     routes.put(
         "/.well-known/jwks.json", new DocumentServlet(request -> endpoint.keys().publicKeys()));
     routes.put("/livez", new DocumentServlet(request -> OK));
     routes.put("/healthz", new DocumentServlet(request -> health(endpoint)));
-    server = new WebServer(site, routes);
+    server = new WebServer(listener, routes);
   }
 
   /** Where the datasets' tools are served. */

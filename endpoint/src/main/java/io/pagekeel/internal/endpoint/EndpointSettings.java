@@ -80,10 +80,5 @@ public record EndpointSettings(
       return new Limits(
           ttl, statementTimeout, poolSize, spoolTtl, spoolQuota, rateLimit, snapshotTtl);
     }
-
-    public Limits withSnapshotTtl(Duration ttl) {
-      return new Limits(
-          cursorTtl, statementTimeout, poolSize, spoolTtl, spoolQuota, rateLimit, ttl);
-    }
   }
 }

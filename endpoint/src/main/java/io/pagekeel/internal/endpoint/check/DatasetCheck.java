@@ -136,7 +136,7 @@ public final class DatasetCheck {
       Selection selection, List<UnderlyingRelation> underlying, Connection connection)
       throws SQLException {
     // Fails here for a column that the role may not read.
-    QueryPlan.of(connection, selection.sql().whole(selection.dataset().columns()), "");
+    QueryPlan.of(connection, selection.sql().whole(selection.dataset().columns()));
     if (spec.consistency() != Consistency.MATERIALIZED) {
       PagingCheck paging = new PagingCheck(selection, underlying, connection);
       paging.cost().ifPresent(this::add);

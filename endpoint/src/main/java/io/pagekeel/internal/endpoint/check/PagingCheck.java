@@ -84,7 +84,7 @@ record PagingCheck(
             "select set_config(name, 'off', true) from pg_settings where name ~"
                 + " '^enable_(seqscan|bitmapscan|sort|incremental_sort)$'")
         .list(connection, row -> true);
-    QueryPlan plan = QueryPlan.of(connection, page(null), "");
+    QueryPlan plan = QueryPlan.of(connection, page(null));
     connection.rollback(before);
     if (!plan.sortsEverything()) {
       return Optional.empty();
@@ -145,7 +145,7 @@ record PagingCheck(
   }
 
   private Optional<Finding> overBudgetAfter(Key key, long depth) throws SQLException {
-    QueryPlan plan = QueryPlan.of(connection, page(key), "analyze, buffers, timing off, ");
+    QueryPlan plan = QueryPlan.analyzed(connection, page(key));
     long budget = BUFFERS + BUFFERS_FOR_EACH_SCAN * plan.scans();
     if (plan.buffers() <= budget) {
       return Optional.empty();

@@ -7,7 +7,7 @@ import io.pagekeel.internal.endpoint.dataset.Dataset;
 import io.pagekeel.internal.endpoint.dataset.DatasetSpec;
 import io.pagekeel.internal.endpoint.dataset.QueryOptions;
 import io.pagekeel.internal.endpoint.dataset.Selection;
-import io.pagekeel.internal.endpoint.page.Aggregator;
+import io.pagekeel.internal.endpoint.page.AggregateSql;
 import io.pagekeel.internal.postgres.catalogue.Relation;
 import io.pagekeel.internal.postgres.catalogue.TableFacts;
 import io.pagekeel.internal.postgres.database.Sql;
@@ -35,25 +35,27 @@ record QueryOptionsCheck(Selection selection, Connection connection) {
   List<Finding> run() throws SQLException {
     List<Finding> findings = new ArrayList<>();
     DatasetSpec spec = selection.dataset().spec();
-    QueryOptions questions = spec.questions();
-    if (spec.filters().isEmpty() && questions.equals(QueryOptions.NONE)) {
+    QueryOptions queryOptions = spec.queryOptions();
+    if (spec.filters().isEmpty() && queryOptions.equals(QueryOptions.NONE)) {
       return findings;
     }
     for (Map.Entry<String, DatasetSpec.Filter> filter : spec.filters().entrySet()) {
       failure("the filter " + filter.getKey(), sample(filter.getValue())).ifPresent(findings::add);
     }
-    for (String name : questions.orders().keySet()) {
+    for (String name : queryOptions.orders().keySet()) {
       Sql sorted = new KeysetSql(table().name(), order(name), List.of()).whole(List.of());
       failure("the order " + name, sorted).ifPresent(findings::add);
     }
-    if (questions.aggregates()) {
-      failure("its aggregate", Aggregator.sql(selection, List.copyOf(questions.groups().keySet())))
+    if (queryOptions.aggregates()) {
+      failure(
+              "its aggregate",
+              AggregateSql.allGroups(selection, List.copyOf(queryOptions.groups().keySet())))
           .ifPresent(findings::add);
     }
     TableFacts facts = TableFacts.of(connection, table());
     if (facts.rows() >= LARGE_TABLE_ROWS) {
       spec.filters().forEach((name, filter) -> scan(name, filter, facts).ifPresent(findings::add));
-      questions.orders().keySet().forEach(name -> sort(name, facts).ifPresent(findings::add));
+      queryOptions.orders().keySet().forEach(name -> sort(name, facts).ifPresent(findings::add));
     }
     return findings;
   }
@@ -71,7 +73,7 @@ record QueryOptionsCheck(Selection selection, Connection connection) {
   private Optional<Finding> failure(String what, Sql statement) throws SQLException {
     Savepoint before = connection.setSavepoint();
     try {
-      QueryPlan.of(connection, statement, "");
+      QueryPlan.of(connection, statement);
       connection.releaseSavepoint(before);
       return Optional.empty();
     } catch (PSQLException e) {
@@ -147,7 +149,9 @@ record QueryOptionsCheck(Selection selection, Connection connection) {
 
   private List<SortColumn> order(String name) {
     Dataset dataset = selection.dataset();
-    return dataset.orderedBy(requireNonNull(dataset.spec().questions().orders().get(name))).order();
+    return dataset
+        .orderedBy(requireNonNull(dataset.spec().queryOptions().orders().get(name)))
+        .order();
   }
 
   private List<String> tenancy() {

@@ -11,10 +11,20 @@ import java.util.stream.Stream;
 
 /** One node of what EXPLAIN says, with the nodes below it. */
 record QueryPlan(JsonNode node) {
-  static QueryPlan of(Connection connection, Sql statement, String options) throws SQLException {
+  static QueryPlan of(Connection connection, Sql statement) throws SQLException {
+    return explain(connection, statement, "format json");
+  }
+
+  /** Runs the statement, so that the plan has the buffers that it read. */
+  static QueryPlan analyzed(Connection connection, Sql statement) throws SQLException {
+    return explain(connection, statement, "analyze, buffers, timing off, format json");
+  }
+
+  private static QueryPlan explain(Connection connection, Sql statement, String options)
+      throws SQLException {
     String text =
         statement
-            .wrap("explain (" + options + "format json) ", "")
+            .wrap("explain (" + options + ") ", "")
             .list(connection, row -> row.getString(1))
             .get(0);
     try {

@@ -1,24 +1,17 @@
 package io.pagekeel.internal.endpoint.cursor;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
-import io.pagekeel.internal.contract.Digests;
 import io.pagekeel.internal.contract.ErrorCode;
-import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.SourceFingerprint;
 import io.pagekeel.internal.endpoint.keys.KeyRing;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.pagekeel.internal.endpoint.keys.MacToken;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Base64;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Issues and opens cursors: {@code version.keyId.payload.mac}, each bound to one scope. */
+/** Issues and opens cursors. Each is a {@link MacToken} that is bound to one scope. */
 public final class Cursors {
   private static final String VERSION = "1";
 
@@ -47,17 +40,8 @@ public final class Cursors {
 
   public Issued issue(String scope, String sourcePin, PageBounds bounds, int pageSize) {
     long expiresAt = clock.millis() + lifetime.toMillis();
-    String kid = keys.currentId();
-    String body =
-        VERSION
-            + "."
-            + kid
-            + "."
-            + Digests.base64Url(
-                Json.write(new Content(scope, pageSize, expiresAt, bounds, sourcePin))
-                    .getBytes(UTF_8));
-    return new Issued(
-        body + "." + keys.mac(kid, body).orElseThrow(), Instant.ofEpochMilli(expiresAt));
+    Content content = new Content(scope, pageSize, expiresAt, bounds, sourcePin);
+    return new Issued(MacToken.write(keys, VERSION, content), Instant.ofEpochMilli(expiresAt));
   }
 
   /**
@@ -66,9 +50,8 @@ public final class Cursors {
    */
   public Content open(
       String token, String scope, SourceFingerprint fingerprint, @Nullable Integer pageSize) {
-    String[] parts = token.split("\\.", 5);
-    Content content =
-        authenticate(parts)
+    MacToken authentic =
+        MacToken.authenticate(keys, VERSION, token)
             .orElseThrow(
                 () ->
                     ErrorCode.CURSOR_INVALID.error(
@@ -76,6 +59,7 @@ public final class Cursors {
                         "Pass next_cursor exactly as it was given, or go on by key with"
                             + " after=last_key and the until of your last page. Do not start again"
                             + " from the first page."));
+    Content content = authentic.content(Content.class);
     if (!content.scope().equals(scope)) {
       throw ErrorCode.CURSOR_SCOPE_MISMATCH.error(
           "the cursor belongs to another tenant, environment, dataset, filter, order or version of"
@@ -98,7 +82,7 @@ public final class Cursors {
           "the cursor was issued for pages of at most " + content.pageSize() + " rows",
           "Send it again without page_size.");
     }
-    if (clock.millis() >= content.expiresAt() || !parts[1].equals(keys.currentId())) {
+    if (clock.millis() >= content.expiresAt() || !authentic.keyId().equals(keys.currentId())) {
       throw ErrorCode.CURSOR_EXPIRED
           .error(
               "the cursor has expired",
@@ -107,21 +91,5 @@ public final class Cursors {
           .withResume(content.bounds().asArguments(scope));
     }
     return content;
-  }
-
-  private Optional<Content> authenticate(String[] parts) {
-    if (parts.length != 4 || !parts[0].equals(VERSION)) {
-      return Optional.empty();
-    }
-    String body = String.join(".", parts[0], parts[1], parts[2]);
-    return keys.isMac(parts[3], parts[1], body) ? Optional.of(decode(parts[2])) : Optional.empty();
-  }
-
-  private static Content decode(String payload) {
-    try {
-      return Json.MAPPER.readValue(Base64.getUrlDecoder().decode(payload), Content.class);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -48,7 +48,9 @@ public record KeyEncryption(KeyRing keys, Dataset dataset) {
     Arrays.fill(padded, json.length, padded.length, (byte) ' ');
     String kid = keys.currentId();
     try {
-      return new Key(List.of(PREFIX + kid + "." + Digests.base64Url(cipher(true, kid, padded))));
+      return new Key(
+          List.of(
+              PREFIX + kid + "." + Digests.base64Url(cipher(/* encrypting= */ true, kid, padded))));
     } catch (InvalidCipherTextException e) {
       throw new IllegalStateException(e);
     }
@@ -63,7 +65,8 @@ public record KeyEncryption(KeyRing keys, Dataset dataset) {
     String[] kidAndText = token.substring(PREFIX.length()).split("\\.", 2);
     try {
       byte[] ciphertext = Base64.getUrlDecoder().decode(kidAndText[kidAndText.length - 1]);
-      return Json.MAPPER.readValue(cipher(false, kidAndText[0], ciphertext), Key.class);
+      return Json.MAPPER.readValue(
+          cipher(/* encrypting= */ false, kidAndText[0], ciphertext), Key.class);
     } catch (InvalidCipherTextException | IllegalArgumentException | IOException e) {
       throw notIssuedHere().causedBy(e);
     }

@@ -81,7 +81,8 @@ public final class ChangeCounter {
     }
     Column written =
         Column.computedBigint("written", "(" + horizon.writtenSince() + ")::int::bigint");
-    Sql rows = selection.sql().page(List.of(written), after, until, count + 1L, false);
+    Sql rows =
+        selection.sql().page(List.of(written), after, until, count + 1L, /* ranked= */ false);
     return Sql.format(
             "select from (%s) w having count(*) = %s and coalesce(sum(%s), 0) = 0",
             rows, count, KeysetSql.alias(0))

@@ -57,6 +57,7 @@ public record Dataset(
           "Name the columns that identify a row with \"key\" (--key), or read one instant of it"
               + " with \"consistency: materialized\" (--consistency materialized).");
     }
+    // Looking a column up refuses a name that the relation lacks.
     Stream.concat(
             spec.tenancy().columns().stream(),
             spec.filters().values().stream().map(DatasetSpec.Filter::column))
@@ -66,11 +67,12 @@ public record Dataset(
     checkSpan(spec, relation);
     checkChangedAt(spec, relation);
     spec.filters().forEach((name, filter) -> checkSearch(name, filter, relation));
-    spec.questions().check(relation);
+    spec.queryOptions().check(relation);
     Set<Column> unserved =
         Set.copyOf(Sets.difference(Set.copyOf(relation.columns()), Set.copyOf(columns)));
     Dataset unordered = new Dataset(spec, relation, columns, unserved, List.of(), key, false);
-    spec.questions().orders().values().forEach(unordered::orderedBy);
+    // Refuses now a named order that could not be used later.
+    spec.queryOptions().orders().values().forEach(unordered::orderedBy);
     return unordered.orderedBy(spec.order());
   }
 
@@ -241,7 +243,7 @@ public record Dataset(
   private Dataset sortedByKeyAfter(List<Column> first) {
     Set<Column> sorted = new LinkedHashSet<>(first);
     sorted.addAll(key);
-    return sortedBy(sorted.stream().map(column -> new SortColumn(column, false, false)).toList());
+    return sortedBy(sorted.stream().map(SortColumn::ascending).toList());
   }
 
   /** The exact names of the columns that a caller has chosen, in the dataset's own order. */

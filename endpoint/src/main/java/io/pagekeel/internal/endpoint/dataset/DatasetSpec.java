@@ -35,7 +35,7 @@ public record DatasetSpec(
     Tenancy tenancy,
     @Nullable Consistency consistency,
     Map<String, Filter> filters,
-    QueryOptions questions,
+    QueryOptions queryOptions,
     Access access,
     @Nullable Changes changes) {
   /** A tool's name has 64 characters at most, and that of an aggregate begins with ten. */
@@ -215,7 +215,7 @@ public record DatasetSpec(
         newTenancy,
         consistency,
         filters,
-        questions,
+        queryOptions,
         access,
         changes);
   }

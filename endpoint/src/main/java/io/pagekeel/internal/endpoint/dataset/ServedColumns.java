@@ -98,7 +98,7 @@ final class ServedColumns {
     for (String term : spec.order()) {
       uses.add(new Use("the order", Orders.sortColumn(term, relation).column()));
     }
-    for (Map.Entry<String, List<String>> order : spec.questions().orders().entrySet()) {
+    for (Map.Entry<String, List<String>> order : spec.queryOptions().orders().entrySet()) {
       for (String term : order.getValue()) {
         uses.add(
             new Use("the order " + order.getKey(), Orders.sortColumn(term, relation).column()));
@@ -109,13 +109,13 @@ final class ServedColumns {
 
   private static List<Use> groupsAndMeasures(DatasetSpec spec, Relation relation) {
     List<Use> uses = new ArrayList<>();
-    QueryOptions questions = spec.questions();
-    questions
+    QueryOptions queryOptions = spec.queryOptions();
+    queryOptions
         .groups()
         .forEach(
             (name, group) ->
                 uses.add(new Use("the group " + name, relation.column(group.column()))));
-    questions
+    queryOptions
         .measures()
         .forEach(
             (name, measure) ->

@@ -39,6 +39,7 @@ public final class ServedDataset {
   private final TenantIsolation isolation;
   private volatile @Nullable Seen seen;
 
+  /** The latest description, and the {@link System#nanoTime} at which it was read. */
   private record Seen(RelationDescription description, Dataset dataset, long at) {}
 
   public ServedDataset(DatasetSpec spec, Database database) {
@@ -82,10 +83,8 @@ public final class ServedDataset {
     }
     boolean isOfItsServer =
         snapshot != null && last.description().home().server().equals(snapshot.server());
-    return System.nanoTime() - last.at()
-            < (isOfItsServer ? FRESH_UNDER_SNAPSHOT_NANOS : FRESH_NANOS)
-        ? last
-        : describe();
+    long freshNanos = isOfItsServer ? FRESH_UNDER_SNAPSHOT_NANOS : FRESH_NANOS;
+    return System.nanoTime() - last.at() < freshNanos ? last : describe();
   }
 
   private Seen describe() {
@@ -273,10 +272,9 @@ public final class ServedDataset {
     return database.transact(
         session,
         fresh -> {
-          if (!read.version()
-              .equals(
-                  RelationVersion.read(
-                      fresh.connection(), description.dependencies().relations()))) {
+          RelationVersion present =
+              RelationVersion.read(fresh.connection(), description.dependencies().relations());
+          if (!read.version().equals(present)) {
             throw SnapshotErrors.altered(description.relation().name());
           }
           return description.stamp().holdsAtEnd(fresh.connection())

@@ -74,10 +74,14 @@ final class ForeignKeyChecks {
     List<BrokenKeys.Key> broken = new ArrayList<>();
     for (ForeignKey key : ForeignKey.around(connection, copied)) {
       boolean parentIsCopied = copied.contains(key.parent());
+      if (!parentIsCopied && !withTablesLeftOut) {
+        continue;
+      }
+      // Empty if every row of the parent is copied.
       Optional<Expression> parentRows =
           parentIsCopied
               ? rules.whereOf(NamePattern.namesIn(key.parent()))
-              : Optional.of(new Expression("false")).filter(none -> withTablesLeftOut);
+              : Optional.of(new Expression("false"));
       if (parentRows.isPresent() && isFollowed(key) && pointsOutside(key, parentRows.get())) {
         broken.add(
             new BrokenKeys.Key(

@@ -154,7 +154,10 @@ public final class ServedGroup {
         if (hasRules) {
           describer.add(pager.dataset(), stampNotes(member, relation));
         } else {
-          describer.add(Dataset.resolve(member, relation), false, stampNotes(member, relation));
+          describer.add(
+              Dataset.resolve(member, relation),
+              /* hasUnsteadyWhere= */ false,
+              stampNotes(member, relation));
           described.put(pager.dataset(), relation);
         }
       } catch (PagekeelException e) {

@@ -144,11 +144,11 @@ final class TypeReader {
   }
 
   List<String> schemaAndName(Relation relation) {
-    return current(names.get(relation.oid()));
+    return requireFound(names.get(relation.oid()));
   }
 
   SourceTables.Type of(Relation relation, Column column) {
-    return type(current(columns.get(new Attribute(relation.oid(), column.number()))));
+    return type(requireFound(columns.get(new Attribute(relation.oid(), column.number()))));
   }
 
   /** Those behind the types that were asked for, each after the one that it is built on. */
@@ -183,11 +183,11 @@ final class TypeReader {
                       row.getInt(5),
                       row.getString(6),
                       type(Declared.from(row)),
-                      false,
+                      /* notNull= */ false,
                       row.getString(8),
                       null);
                 });
-    return current(
+    return requireFound(
         Sql.of(OTHER_TYPE, oid)
             .first(
                 connection,
@@ -217,7 +217,7 @@ final class TypeReader {
       }
       return new SourceTables.Type(type.spelling(), type.spelling(), 0, type.array());
     }
-    Defined own = current(defined.get(type.userType()));
+    Defined own = requireFound(defined.get(type.userType()));
     SourceTables.Type base = own.base() == null ? null : type(own.base());
     used.putIfAbsent(
         type.userType(),
@@ -226,7 +226,7 @@ final class TypeReader {
     return new SourceTables.Type(type.spelling(), plain, type.userType(), type.array());
   }
 
-  private static <T> T current(@Nullable T found) {
+  private static <T> T requireFound(@Nullable T found) {
     if (found == null) {
       throw ErrorCode.UNAVAILABLE.error(
           "the source's tables changed while they were being described", "Try again shortly.");

@@ -22,7 +22,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +37,7 @@ public final class RequestFilter {
       new ConcurrencyLimiter(
           WebServer.THREADS * 3 / 4, WebServer.THREADS / 8, WebServer.THREADS / 8);
 
-  private final ListenerSettings site;
+  private final ListenerSettings listener;
   private final Authenticator authenticator;
   private final BiConsumer<ErrorCode, @Nullable String> refusals;
 
@@ -46,10 +45,10 @@ public final class RequestFilter {
    * Tells {@code refusals} the code and the {@code traceparent} of each request that it refuses.
    */
   public RequestFilter(
-      ListenerSettings site,
+      ListenerSettings listener,
       Authenticator authenticator,
       BiConsumer<ErrorCode, @Nullable String> refusals) {
-    this.site = site;
+    this.listener = listener;
     this.authenticator = authenticator;
     this.refusals = refusals;
   }
@@ -57,7 +56,7 @@ public final class RequestFilter {
   /** The caller; or nothing, and then the request has been answered. */
   public Optional<Identity> admit(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
-    if (!site.answersTo(request.getServerName())) {
+    if (!listener.answersTo(request.getServerName())) {
       return refuse(
           request,
           response,
@@ -67,7 +66,7 @@ public final class RequestFilter {
               "Add the name to endpoint.allowed_hosts."));
     }
     String origin = request.getHeader("Origin");
-    if (origin != null && !site.admitsOrigin(origin, ownAddress(request))) {
+    if (origin != null && !listener.admitsOrigin(origin, ownAddress(request))) {
       return refuse(
           request,
           response,
@@ -140,7 +139,7 @@ public final class RequestFilter {
     if (hadToken) {
       challenge += ", error=\"invalid_token\"";
     }
-    if (site.issuer() != null) {
+    if (listener.issuer() != null) {
       challenge +=
           ", resource_metadata=\"" + url(request, METADATA + request.getServletPath()) + "\"";
     }
@@ -164,40 +163,42 @@ public final class RequestFilter {
    * @param paths with the OAuth scopes that grant something there
    */
   public Map<String, HttpServlet> metadata(Map<String, Set<String>> paths) {
-    Map<String, HttpServlet> routes = new HashMap<>();
-    String issuer = site.issuer();
-    if (issuer != null) {
-      Function<String, HttpServlet> about =
-          path ->
-              new DocumentServlet(
-                  request -> {
-                    Map<String, Object> document =
-                        new TreeMap<>(
-                            Map.of(
-                                "resource",
-                                url(request, path),
-                                "authorization_servers",
-                                List.of(issuer),
-                                "bearer_methods_supported",
-                                List.of("header")));
-                    if (!paths.getOrDefault(path, Set.of()).isEmpty()) {
-                      document.put("scopes_supported", paths.get(path));
-                    }
-                    return document;
-                  });
-      for (String path : paths.keySet()) {
-        routes.put(METADATA + path, about.apply(path));
-        // Where a client looks that has only the public URL.
-        routes.put(METADATA + site.publicPath() + path, about.apply(path));
-      }
-      routes.put(METADATA, about.apply("/mcp"));
+    String issuer = listener.issuer();
+    if (issuer == null) {
+      return Map.of();
     }
+    Map<String, HttpServlet> routes = new HashMap<>();
+    paths.forEach(
+        (path, scopes) -> {
+          routes.put(METADATA + path, metadataServlet(issuer, path, scopes));
+          // Where a client looks that has only the public URL.
+          routes.put(
+              METADATA + listener.publicPath() + path, metadataServlet(issuer, path, scopes));
+        });
+    routes.put(METADATA, metadataServlet(issuer, "/mcp", paths.getOrDefault("/mcp", Set.of())));
     return routes;
+  }
+
+  private HttpServlet metadataServlet(String issuer, String path, Set<String> scopes) {
+    return new DocumentServlet(
+        request -> {
+          Map<String, Object> document = new TreeMap<>();
+          document.put("resource", url(request, path));
+          document.put("authorization_servers", List.of(issuer));
+          document.put("bearer_methods_supported", List.of("header"));
+          if (!scopes.isEmpty()) {
+            document.put("scopes_supported", scopes);
+          }
+          return document;
+        });
   }
 
   private String url(HttpServletRequest request, String path) {
     URI own = URI.create(request.getRequestURL().toString());
-    return site.publicBase().map(base -> base + path).orElseGet(() -> own.resolve(path).toString());
+    return listener
+        .publicBase()
+        .map(base -> base + path)
+        .orElseGet(() -> own.resolve(path).toString());
   }
 
   /** The scheme, host and port that the request was sent to. */

@@ -33,13 +33,13 @@ public final class WebServer implements AutoCloseable {
   private final GracefulHandler requests = new GracefulHandler();
   private final URI address;
 
-  public WebServer(ListenerSettings site, Map<String, HttpServlet> routes) {
-    this(site, routes, GRACE_FOR_PEERS);
+  public WebServer(ListenerSettings listener, Map<String, HttpServlet> routes) {
+    this(listener, routes, GRACE_FOR_PEERS);
   }
 
   /** The duration is how long a peer may be silent or slow. */
-  WebServer(ListenerSettings site, Map<String, HttpServlet> routes, Duration grace) {
-    ListenerSettings.Listen listen = site.listen();
+  WebServer(ListenerSettings listener, Map<String, HttpServlet> routes, Duration grace) {
+    ListenerSettings.Listen listen = listener.listen();
     QueuedThreadPool threads = new QueuedThreadPool(THREADS, 2);
     threads.setDaemon(true);
     threads.setStopTimeout(0);
@@ -48,7 +48,7 @@ public final class WebServer implements AutoCloseable {
     http.setSendServerVersion(false);
     http.setOutputBufferSize(64 << 10);
     http.setOutputAggregationSize(64 << 10);
-    Tls tls = site.tls();
+    Tls tls = listener.tls();
     ServerConnector connector =
         new ServerConnector(
             server,
@@ -62,7 +62,8 @@ public final class WebServer implements AutoCloseable {
     server.addConnector(connector);
     ServletContextHandler context = new ServletContextHandler();
     routes.forEach((path, servlet) -> context.addServlet(new ServletHolder(servlet), path));
-    Handler handler = site.origins().isEmpty() ? context : forBrowsers(site.origins(), context);
+    Handler handler =
+        listener.origins().isEmpty() ? context : forBrowsers(listener.origins(), context);
     requests.setHandler(new SlowPeers(new UnreadBodies(handler), grace));
     server.setHandler(requests);
     // Jetty's own error page would show an exception's text.

@@ -49,22 +49,22 @@ final class ClassicProtocol {
   /**
    * Answers a request: a message that has an id. Progress goes to {@code notifications} meanwhile.
    */
-  Object answer(RequestContext exchange, JsonNode request, MessageSink notifications) {
+  Object answer(RequestContext context, JsonNode request, MessageSink notifications) {
     JsonNode id = request.path("id");
     JsonNode params = request.path("params");
     try {
       return switch (request.path("method").asText()) {
         case McpSchema.METHOD_TOOLS_CALL -> {
           ProgressListener progress =
-              ProgressTokens.of(exchange, params)
+              ProgressTokens.of(context, params)
                   .map(token -> progress(token, notifications))
                   .orElse(ProgressListener.UNWANTED);
-          yield new Reply(id, new StreamedResult(tools.call(Call.of(exchange, params, progress))));
+          yield new Reply(id, new StreamedResult(tools.call(Call.of(context, params, progress))));
         }
         case McpSchema.METHOD_TOOLS_LIST ->
             new Reply(
                 id,
-                Map.of("tools", tools.list(exchange).stream().map(ClassicProtocol::tool).toList()));
+                Map.of("tools", tools.list(context).stream().map(ClassicProtocol::tool).toList()));
         case McpSchema.METHOD_INITIALIZE ->
             new Reply(id, initialize(params.path("protocolVersion").asText()));
         case McpSchema.METHOD_PING -> new Reply(id, Map.of());
@@ -137,7 +137,7 @@ final class ClassicProtocol {
     public void serialize(JsonGenerator out, SerializerProvider provider) throws IOException {
       out.writeStartObject();
       out.writeArrayFieldStart("content");
-      writeText(out, ByteBuffer.wrap(result.text().getBytes(UTF_8)), false);
+      writeText(out, ByteBuffer.wrap(result.text().getBytes(UTF_8)), /* base64= */ false);
       if (result.rows().hasRemaining()) {
         writeText(out, result.rows(), result.base64());
       }

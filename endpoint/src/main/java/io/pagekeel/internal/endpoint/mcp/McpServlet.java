@@ -23,19 +23,19 @@ public final class McpServlet extends HttpServlet {
 
   private final String path;
   private final transient Tools tools;
-  private final transient RequestFilter gate;
+  private final transient RequestFilter requestFilter;
   private transient @Nullable HttpServlet modern;
 
-  public McpServlet(String path, Tools tools, RequestFilter gate) {
+  public McpServlet(String path, Tools tools, RequestFilter requestFilter) {
     this.path = path;
     this.tools = tools;
-    this.gate = gate;
+    this.requestFilter = requestFilter;
   }
 
   @Override
   protected void service(HttpServletRequest request, HttpServletResponse response)
       throws IOException, ServletException {
-    Optional<Identity> caller = gate.admit(request, response);
+    Optional<Identity> caller = requestFilter.admit(request, response);
     if (caller.isEmpty()) {
       return;
     }
@@ -44,31 +44,32 @@ public final class McpServlet extends HttpServlet {
       response.setStatus(405);
       return;
     }
-    gate.inTurn(caller.get(), request, response, () -> answer(caller.get(), request, response));
+    requestFilter.inTurn(
+        caller.get(), request, response, () -> answer(caller.get(), request, response));
   }
 
   private void answer(Identity caller, HttpServletRequest request, HttpServletResponse response)
       throws IOException, ServletException {
-    try (RequestContext exchange = new RequestContext(caller, request::getHeader)) {
+    try (RequestContext context = new RequestContext(caller, request::getHeader)) {
       String version = request.getHeader("MCP-Protocol-Version");
       if (version == null || ClassicProtocol.VERSIONS.contains(version)) {
-        answerClassic(exchange, request, response);
+        answerClassic(context, request, response);
       } else {
-        request.setAttribute(ModernProtocol.EXCHANGE, exchange);
+        request.setAttribute(ModernProtocol.CONTEXT_ATTRIBUTE, context);
         modern().service(request, response);
       }
     }
   }
 
   private void answerClassic(
-      RequestContext exchange, HttpServletRequest request, HttpServletResponse response)
+      RequestContext context, HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     try {
       JsonNode message =
           Messages.parse(request.getInputStream().readNBytes(Messages.MAX_BYTES + 1));
       if (message.has("id")) {
         HttpReply reply = new HttpReply(response);
-        reply.finish(new ClassicProtocol(tools).answer(exchange, message, reply::sendEvent));
+        reply.finish(new ClassicProtocol(tools).answer(context, message, reply::sendEvent));
       } else {
         response.setStatus(202);
       }

@@ -39,7 +39,7 @@ import reactor.core.publisher.Mono;
 /** MCP from 2026-07-28 on, through the SDK's server. */
 final class ModernProtocol {
   /** The request attribute that holds the {@link RequestContext}. */
-  static final String EXCHANGE = RequestContext.class.getName();
+  static final String CONTEXT_ATTRIBUTE = RequestContext.class.getName();
 
   private static final McpJsonMapper MAPPER = new JacksonMcpJsonMapper(Json.MAPPER);
 
@@ -63,16 +63,17 @@ final class ModernProtocol {
         .jsonMapper(MAPPER)
         .endpoint(path)
         .maxRequestSize(Messages.MAX_BYTES)
-        .contextExtractor(request -> context(request.getAttribute(EXCHANGE)))
+        .contextExtractor(request -> transportContext(request.getAttribute(CONTEXT_ATTRIBUTE)))
         .build();
   }
 
   /** Answers a request that did not come over HTTP, with any notifications and then the result. */
-  void answer(RequestContext exchange, JsonNode request, MessageSink client) throws IOException {
+  void answer(RequestContext context, JsonNode request, MessageSink client) throws IOException {
     McpTransportResponse response =
         server
             .handleBlocking(
-                context(exchange), MAPPER.convertValue(request, JsonRpc.JSONRPCRequest.class))
+                transportContext(context),
+                MAPPER.convertValue(request, JsonRpc.JSONRPCRequest.class))
             .block();
     if (response instanceof McpTransportResponse.Streaming stream) {
       sendEach(stream, client);
@@ -102,8 +103,8 @@ final class ModernProtocol {
     }
   }
 
-  private static McpTransportContext context(Object exchange) {
-    return McpTransportContext.create(Map.of(EXCHANGE, exchange));
+  private static McpTransportContext transportContext(Object context) {
+    return McpTransportContext.create(Map.of(CONTEXT_ATTRIBUTE, context));
   }
 
   /** In place of the SDK's own feature, whose errors about arguments have no code or next step. */
@@ -120,18 +121,19 @@ final class ModernProtocol {
 
     @Override
     public Mono<McpAsyncResponse<McpSchema.Result>> handle(
-        McpRequestContext context, Object params) {
-      RequestContext exchange = (RequestContext) context.transportContext().get(EXCHANGE);
+        McpRequestContext sdkContext, Object params) {
+      RequestContext context =
+          (RequestContext) sdkContext.transportContext().get(CONTEXT_ATTRIBUTE);
       try {
-        if (context.method().equals("tools/list")) {
-          return Mono.just(McpAsyncResponse.result(list(exchange)));
+        if (sdkContext.method().equals("tools/list")) {
+          return Mono.just(McpAsyncResponse.result(list(context)));
         }
         JsonNode call = Json.MAPPER.valueToTree(params);
-        if (ProgressTokens.of(exchange, call).isPresent()) {
+        if (ProgressTokens.of(context, call).isPresent()) {
           return Mono.just(
-              McpAsyncResponse.streaming(notifier -> withProgress(exchange, call, notifier)));
+              McpAsyncResponse.streaming(notifier -> withProgress(context, call, notifier)));
         }
-        return Mono.just(McpAsyncResponse.result(result(tools.call(Call.of(exchange, call)))));
+        return Mono.just(McpAsyncResponse.result(result(tools.call(Call.of(context, call)))));
       } catch (UnknownToolException e) {
         return Mono.error(invalidParams(e));
       } catch (PagekeelException e) {
@@ -144,14 +146,14 @@ final class ModernProtocol {
      * when it cannot write.
      */
     private Mono<McpSchema.Result> withProgress(
-        RequestContext exchange, JsonNode call, McpAsyncNotifier notifier) {
+        RequestContext context, JsonNode call, McpAsyncNotifier notifier) {
       AtomicBoolean callerHasGone = new AtomicBoolean();
       ProgressListener toCaller =
           (progress, message) -> {
             notifier.progress((double) progress, null, message).block();
             return !callerHasGone.get();
           };
-      return Mono.fromCallable(() -> result(tools.call(Call.of(exchange, call, toCaller))))
+      return Mono.fromCallable(() -> result(tools.call(Call.of(context, call, toCaller))))
           .doOnCancel(() -> callerHasGone.set(true))
           .onErrorMap(UnknownToolException.class, Feature::invalidParams)
           .onErrorMap(PagekeelException.class, Feature::internalError);
@@ -165,9 +167,9 @@ final class ModernProtocol {
       return new McpException(McpSchema.ErrorCodes.INTERNAL_ERROR, e.getMessage());
     }
 
-    private McpSchema.Result list(RequestContext exchange) {
+    private McpSchema.Result list(RequestContext context) {
       return McpSchema.ListToolsResult.builder(
-              tools.list(exchange).stream()
+              tools.list(context).stream()
                   .map(
                       tool ->
                           new McpSchema.Tool(

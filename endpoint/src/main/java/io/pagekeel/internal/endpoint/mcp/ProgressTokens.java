@@ -13,8 +13,8 @@ final class ProgressTokens {
   private ProgressTokens() {}
 
   /** Empty unless it is a string or an integer, and the client accepts a stream of events. */
-  static Optional<JsonNode> of(RequestContext exchange, JsonNode params) {
-    String accept = exchange.header("Accept");
+  static Optional<JsonNode> of(RequestContext context, JsonNode params) {
+    String accept = context.header("Accept");
     if (accept != null && !TAKES_EVENTS.matcher(accept).find()) {
       return Optional.empty();
     }

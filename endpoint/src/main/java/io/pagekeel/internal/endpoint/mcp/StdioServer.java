@@ -45,16 +45,16 @@ public final class StdioServer {
     if (line.toString(UTF_8).isBlank()) {
       return;
     }
-    try (RequestContext exchange = new RequestContext(caller, header -> null)) {
+    try (RequestContext context = new RequestContext(caller, header -> null)) {
       JsonNode message = Messages.parse(line.toByteArray());
       if (message.has("id")) {
         boolean isModern =
             message.at("/params/_meta").has("io.modelcontextprotocol/protocolVersion");
         MessageSink client = reply -> send(reply, out);
         if (isModern) {
-          modern.answer(exchange, message, client);
+          modern.answer(context, message, client);
         } else {
-          client.send(classic.answer(exchange, message, client));
+          client.send(classic.answer(context, message, client));
         }
       }
     } catch (Messages.Malformed e) {

@@ -1,8 +1,6 @@
 package io.pagekeel.internal.endpoint.page;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
@@ -15,7 +13,6 @@ import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.RowFormat;
 import io.pagekeel.internal.contract.Scope;
 import io.pagekeel.internal.contract.Signed;
-import io.pagekeel.internal.endpoint.dataset.Dataset;
 import io.pagekeel.internal.endpoint.dataset.Query;
 import io.pagekeel.internal.endpoint.dataset.QueryOptions;
 import io.pagekeel.internal.endpoint.dataset.Selection;
@@ -32,13 +29,10 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,8 +41,6 @@ import org.jspecify.annotations.Nullable;
 public record Aggregator(ServedDataset dataset, KeyRing keys) {
   private static final int GROUPS_IN_A_FETCH = 100;
   private static final int ADVISED_LIMIT = 10;
-
-  private static final SqlTerm COUNT = SqlTerm.count("*");
 
   /**
    * One call for an aggregate.
@@ -127,7 +119,7 @@ public record Aggregator(ServedDataset dataset, KeyRing keys) {
           Groups groups = read(request, selection, tx.connection());
           ByteBuffer rows = groups.kept().encoded().bytes();
           Scope scope = selection.scope();
-          Map<String, SqlTerm> terms = terms(selection.dataset(), request.groupBy());
+          Map<String, SqlTerm> terms = AggregateSql.terms(selection.dataset(), request.groupBy());
           Statement statement =
               new Statement(
                   /* hasMore= */ groups.cut().groups() > 0,
@@ -189,59 +181,10 @@ public record Aggregator(ServedDataset dataset, KeyRing keys) {
     return notes;
   }
 
-  /** What each row of the answer has, by name: the groups, the count, and the measures. */
-  public static Map<String, SqlTerm> terms(Dataset dataset, List<String> groupBy) {
-    QueryOptions questions = dataset.spec().questions();
-    Map<String, SqlTerm> terms = new LinkedHashMap<>();
-    groupBy.forEach(
-        name ->
-            terms.put(name, requireNonNull(questions.groups().get(name)).on(dataset.relation())));
-    terms.put(QueryOptions.COUNT, COUNT);
-    questions
-        .measures()
-        .forEach((name, measure) -> terms.put(name, measure.on(dataset.relation())));
-    return terms;
-  }
-
-  /** The statement for all groups. */
-  public static Sql sql(Selection selection, List<String> groupBy) {
-    return sql(selection, groupBy, GroupOrder.BY_GROUPS, List.of());
-  }
-
-  /** Selects the terms, and after them the expressions in {@code more}. */
-  private static Sql sql(
-      Selection selection, List<String> groupBy, GroupOrder order, List<String> more) {
-    Map<String, SqlTerm> terms = terms(selection.dataset(), groupBy);
-    Sql totals =
-        selection
-            .sql()
-            .select(
-                Stream.concat(terms.values().stream().map(SqlTerm::sql), more.stream()).toList());
-    if (groupBy.isEmpty()) {
-      return totals;
-    }
-    List<String> names = List.copyOf(terms.keySet());
-    UnaryOperator<String> position = name -> Integer.toString(names.indexOf(name) + 1);
-    return Sql.format(
-        "%s group by %s %s",
-        totals,
-        groupBy.stream().map(position).collect(joining(", ")),
-        order.completedBy(groupBy).sql(position));
-  }
-
-  /** Selects how many groups there are, and each one's rank, which groups that tie share. */
-  private static List<String> countAndRank(Map<String, SqlTerm> terms, Request request) {
-    GroupOrder asked = request.order();
-    GroupOrder ranking = asked.terms().isEmpty() ? asked.completedBy(request.groupBy()) : asked;
-    return List.of(
-        "count(*) over ()",
-        "rank() over (" + ranking.sql(name -> requireNonNull(terms.get(name)).sql()) + ")");
-  }
-
   private Groups read(Request request, Selection selection, Connection connection)
       throws SQLException {
     PageLimits limits = PageLimits.of(dataset.spec(), request.query().caller());
-    Map<String, SqlTerm> terms = terms(selection.dataset(), request.groupBy());
+    Map<String, SqlTerm> terms = AggregateSql.terms(selection.dataset(), request.groupBy());
     RowEncoder encoder =
         RowEncoder.of(
             RowFormat.JSONL,
@@ -249,10 +192,14 @@ public record Aggregator(ServedDataset dataset, KeyRing keys) {
             terms.values().stream().map(SqlTerm::type).toList());
     PageRows groups = new PageRows(new TextBody(encoder, 0), limits);
     Integer limit = request.limit();
-    List<String> more = limit == null ? List.of() : countAndRank(terms, request);
+    List<String> more =
+        limit == null
+            ? List.of()
+            : AggregateSql.countAndRank(terms, request.groupBy(), request.order());
     int most = limit == null ? limits.rows() : Math.min(limit, limits.rows());
     Sql limited =
-        sql(selection, request.groupBy(), request.order(), more).wrap("", " limit " + (most + 1));
+        AggregateSql.select(selection, request.groupBy(), request.order(), more)
+            .wrap("", " limit " + (most + 1));
     try (PreparedStatement statement = limited.prepare(connection)) {
       statement.setFetchSize(GROUPS_IN_A_FETCH);
       ResultSet rows = statement.executeQuery();
@@ -287,7 +234,7 @@ public record Aggregator(ServedDataset dataset, KeyRing keys) {
   /** Takes how many groups did fit. */
   private PagekeelException tooMany(PageLimits limits, int fitting) {
     String largestFirst =
-        Iterables.getFirst(dataset.spec().questions().measures().keySet(), QueryOptions.COUNT)
+        Iterables.getFirst(dataset.spec().queryOptions().measures().keySet(), QueryOptions.COUNT)
             + " desc";
     int few = Math.max(1, Math.min(fitting, ADVISED_LIMIT));
     Set<String> filters = dataset.spec().filters().keySet();

@@ -56,7 +56,7 @@ final class CopyReader {
 
   PageRows read(Connection connection, PageQuery query) throws SQLException {
     if (query.selection().sql().hasAmbiguousKeys() || System.nanoTime() - pausedUntil < 0) {
-      return table.read(connection, query, false);
+      return table.read(connection, query);
     }
     Shape shape = Shape.of(query);
     Integer width = bytesInARow.getIfPresent(shape);
@@ -69,7 +69,7 @@ final class CopyReader {
   }
 
   private PageRows readUnmeasured(Connection connection, PageQuery query) throws SQLException {
-    PageRows sample = table.read(connection, query.atMost(ROWS_IN_A_SAMPLE), false);
+    PageRows sample = table.read(connection, query.atMost(ROWS_IN_A_SAMPLE));
     boolean isWholePage =
         !sample.hasMore()
             || sample.count() < ROWS_IN_A_SAMPLE
@@ -79,7 +79,7 @@ final class CopyReader {
 
   private PageRows read(Connection connection, PageQuery query, int width) throws SQLException {
     if (width > MAX_BYTES_IN_A_ROW) {
-      return table.read(connection, query, false);
+      return table.read(connection, query);
     }
     int rowsThatFit = Math.max(1, (int) (PLANNED_FULLNESS * query.limits().bytes() / width));
     Optional<PageRows> page = copy(connection, query.atMost(rowsThatFit), width);
@@ -87,7 +87,7 @@ final class CopyReader {
       return page.get();
     }
     pause();
-    return table.read(connection, query, false);
+    return table.read(connection, query);
   }
 
   /** Empty if a row has a value that is too large for COPY. */

@@ -118,7 +118,7 @@ final class DigitsScan {
         IntStream.range(0, columns.size())
             .mapToObj(i -> aggregates(columns.get(i), KeysetSql.alias(i)))
             .collect(joining(", "));
-    Sql rows = selection.sql().page(columns, after, end, batchRows, false);
+    Sql rows = selection.sql().page(columns, after, end, batchRows, /* ranked= */ false);
     return Sql.format("select %s from (%s) batch", aggregates, rows)
         .list(connection, row -> new Batch(end, digits(row)))
         .get(0);

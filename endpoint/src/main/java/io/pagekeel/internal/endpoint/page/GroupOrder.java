@@ -38,10 +38,10 @@ public record GroupOrder(List<Term> terms) {
   }
 
   /** Reads terms with commas between them, such as {@code total desc, month}. */
-  public static GroupOrder parse(String written, QueryOptions questions, List<String> groupBy) {
+  public static GroupOrder parse(String written, QueryOptions queryOptions, List<String> groupBy) {
     List<String> names = new ArrayList<>(groupBy);
     names.add(QueryOptions.COUNT);
-    names.addAll(questions.measures().keySet());
+    names.addAll(queryOptions.measures().keySet());
 
     Map<String, Term> terms = new LinkedHashMap<>();
     for (String part : Splitter.on(',').trimResults().split(written)) {
@@ -59,7 +59,7 @@ public record GroupOrder(List<Term> terms) {
             "\"order_by\" names "
                 + Json.write(name)
                 + ", which the rows of this answer do not have",
-            questions.groups().containsKey(name)
+            queryOptions.groups().containsKey(name)
                 ? "Add it to group_by."
                 : Suggestions.suggest(name, names));
       }

@@ -54,10 +54,11 @@ final class KeysetReader implements PageReader {
 
   @Override
   public Read read(PageRequest request) {
-    return OversizedFetch.retrying(singly -> read(request, singly), row -> nameRow(request, row));
+    return OversizedFetch.retrying(
+        rowByRow -> read(request, rowByRow), row -> nameRow(request, row));
   }
 
-  private Read read(PageRequest request, boolean singly) {
+  private Read read(PageRequest request, boolean rowByRow) {
     return dataset.read(
         request.query(),
         (selection, tx) -> {
@@ -69,7 +70,7 @@ final class KeysetReader implements PageReader {
           OpenedRequest opened = locate(request, selection, tx);
           return new Read(
               opened,
-              content(request, opened, selection, tx.connection(), singly),
+              content(request, opened, selection, tx.connection(), rowByRow),
               tx.asOf(),
               selection.instant());
         });
@@ -80,7 +81,7 @@ final class KeysetReader implements PageReader {
       OpenedRequest opened,
       Selection selection,
       Connection connection,
-      boolean singly)
+      boolean rowByRow)
       throws SQLException {
     Optional<EarlierPage> found = EarlierPage.of(request, opened, selection, keys, connection);
     if (found.isPresent()) {
@@ -92,7 +93,7 @@ final class KeysetReader implements PageReader {
         return () -> PageContent.sameAs(earlier.evidence());
       }
       PageBounds upToItsEnd = new PageBounds(opened.bounds().after(), earlier.end(), null, null);
-      PageRows rows = rows(request, opened.at(upToItsEnd), selection, connection, singly);
+      PageRows rows = rows(request, opened.at(upToItsEnd), selection, connection, rowByRow);
       // Unless the page starts where the earlier one did, only a row proves that the earlier one's
       // end lies ahead.
       if (linesUp || rows.count() > 0) {
@@ -102,7 +103,7 @@ final class KeysetReader implements PageReader {
         return () -> PageContent.of(rows);
       }
     }
-    PageRows rows = rows(request, opened, selection, connection, singly);
+    PageRows rows = rows(request, opened, selection, connection, rowByRow);
     return () -> PageContent.of(rows);
   }
 
@@ -114,11 +115,11 @@ final class KeysetReader implements PageReader {
       OpenedRequest opened,
       Selection selection,
       Connection connection,
-      boolean singly)
+      boolean rowByRow)
       throws SQLException {
     KeyEncryption encryption = new KeyEncryption(keys, selection.dataset());
     OpenedRequest inPlainText = opened.at(opened.bounds().withKeys(encryption::reveal));
-    PageRows rows = query(request, inPlainText, selection, connection, singly);
+    PageRows rows = query(request, inPlainText, selection, connection, rowByRow);
     Optional.ofNullable(rows.lastKey()).map(encryption::conceal).ifPresent(rows::endAt);
     return rows;
   }
@@ -128,7 +129,7 @@ final class KeysetReader implements PageReader {
       OpenedRequest opened,
       Selection selection,
       Connection connection,
-      boolean singly)
+      boolean rowByRow)
       throws SQLException {
     boolean bounded = selection.scope().consistency() == Consistency.BOUNDED;
     if (bounded && opened.bounds().until() == null) {
@@ -145,12 +146,12 @@ final class KeysetReader implements PageReader {
     if (written != null && written.few()) {
       // A scan in the order of the key would visit every row, and at random if keys are UUIDs.
       Sql.of("set local enable_indexscan = off; set local work_mem = '32MB'").run(connection);
-      return table.read(connection, query, singly);
+      return table.read(connection, query, rowByRow);
     }
-    if (request.forJob() && !singly) {
+    if (request.forJob() && !rowByRow) {
       return copies.read(connection, query);
     }
-    return table.read(connection, query, singly);
+    return table.read(connection, query, rowByRow);
   }
 
   /**

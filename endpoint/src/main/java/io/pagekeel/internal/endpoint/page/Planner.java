@@ -52,12 +52,14 @@ final class Planner {
     Key last =
         needsLastKey ? selection.key(connection, selection.sql().lastKey()).orElse(null) : null;
     KeyEncryption encryption = new KeyEncryption(keys, selection.dataset());
-    Cuts cuts =
-        last == null || request.lanes() == 1
-            ? Cuts.NONE
-            : maySample(selection, estimate)
-                ? sampledCuts(connection, selection, last, request, estimate)
-                : cuts(connection, selection, last, request, estimate);
+    Cuts cuts;
+    if (last == null || request.lanes() == 1) {
+      cuts = Cuts.NONE;
+    } else if (maySample(selection, estimate)) {
+      cuts = sampledCuts(connection, selection, last, request, estimate);
+    } else {
+      cuts = cuts(connection, selection, last, request, estimate);
+    }
     List<@Nullable Key> ends =
         new ArrayList<>(cuts.keys().stream().map(encryption::conceal).toList());
     if (!bounded) {

@@ -25,7 +25,7 @@ final class RowCursor implements AutoCloseable {
   private final PreparedStatement statement;
   private final ResultSet rows;
   private final boolean[] binary;
-  private final boolean singly;
+  private final boolean rowByRow;
   private int widest;
 
   /**
@@ -36,7 +36,7 @@ final class RowCursor implements AutoCloseable {
    */
   RowCursor(Connection connection, Sql sql, List<Column> selected, int expectedWidth)
       throws SQLException {
-    singly = expectedWidth >= Database.MAX_FETCH_BYTES;
+    rowByRow = expectedWidth >= Database.MAX_FETCH_BYTES;
     statement = sql.prepare(connection);
     statement.setFetchSize(fetchSize(expectedWidth));
     rows = statement.executeQuery().unwrap(PgResultSet.class);
@@ -67,7 +67,7 @@ final class RowCursor implements AutoCloseable {
     }
     if (width > widest) {
       widest = width;
-      rows.setFetchSize(singly ? 1 : fetchSize(widest));
+      rows.setFetchSize(rowByRow ? 1 : fetchSize(widest));
     }
     return cells;
   }

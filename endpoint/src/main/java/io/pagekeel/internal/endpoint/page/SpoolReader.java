@@ -135,14 +135,14 @@ final class SpoolReader implements PageReader {
     // A stale description would be noticed only after the whole table had been read.
     dataset.refresh();
     return OversizedFetch.retrying(
-        singly ->
+        rowByRow ->
             dataset.read(
                 query,
                 (selection, tx) -> {
                   SourceBaseline baseline =
                       plan == null ? null : plan.admit(selection, keys, tx.connection());
                   try (SpoolWriter spool = spools.begin(query.caller())) {
-                    fill(spool, selection, tx.connection(), query.reading().byKey(), singly);
+                    fill(spool, selection, tx.connection(), query.reading().byKey(), rowByRow);
                     return new Taken(
                         selection,
                         spool.finish(selection.scope(), query.caller(), tx.asOf()),
@@ -159,7 +159,11 @@ final class SpoolReader implements PageReader {
    * matches rows by it.
    */
   private static void fill(
-      SpoolWriter spool, Selection selection, Connection connection, boolean byKey, boolean singly)
+      SpoolWriter spool,
+      Selection selection,
+      Connection connection,
+      boolean byKey,
+      boolean rowByRow)
       throws SQLException, IOException {
     Dataset dataset = selection.dataset();
     List<Column> columns = dataset.columns();
@@ -167,11 +171,11 @@ final class SpoolReader implements PageReader {
     List<Column> selected = ranked ? selection.sql().selected(columns) : columns;
     Sql sql =
         ranked
-            ? selection.sql().page(columns, null, null, Long.MAX_VALUE, true)
+            ? selection.sql().page(columns, null, null, Long.MAX_VALUE, /* ranked= */ true)
             : selection.sql().whole(columns);
     try (RowCursor rows =
         new RowCursor(
-            connection, sql, selected, singly ? Database.MAX_FETCH_BYTES : FIRST_WIDTH_GUESS)) {
+            connection, sql, selected, rowByRow ? Database.MAX_FETCH_BYTES : FIRST_WIDTH_GUESS)) {
       while (rows.next()) {
         byte[] @Nullable [] cells = rows.cells();
         if (ranked && rows.rank() != spool.count() + 1) {

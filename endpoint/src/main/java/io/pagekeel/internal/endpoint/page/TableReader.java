@@ -16,11 +16,12 @@ final class TableReader {
   private volatile int expectedWidth = 4096;
   private volatile int expectedBytesInARow = 256;
 
-  /**
-   * Reads one page. With {@code singly} it fetches row by row, so that only an oversized row makes
-   * an oversized fetch.
-   */
-  PageRows read(Connection connection, PageQuery query, boolean singly) throws SQLException {
+  PageRows read(Connection connection, PageQuery query) throws SQLException {
+    return read(connection, query, /* rowByRow= */ false);
+  }
+
+  /** Reads one page. With {@code rowByRow}, only an oversized row makes an oversized fetch. */
+  PageRows read(Connection connection, PageQuery query, boolean rowByRow) throws SQLException {
     KeysetSql keyset = query.selection().sql();
     boolean ambiguous = keyset.hasAmbiguousKeys();
     Sql sql = ambiguous ? keyset.withKeys(query.sql(), query.dataset().columns()) : query.sql();
@@ -28,7 +29,7 @@ final class TableReader {
 
     KeyedPage page = new KeyedPage(query, expectedBytesInARow);
     Key exactKey = null;
-    int width = singly ? Database.MAX_FETCH_BYTES : expectedWidth;
+    int width = rowByRow ? Database.MAX_FETCH_BYTES : expectedWidth;
     try (RowCursor rows = new RowCursor(connection, sql, query.selected(), width)) {
       while (rows.next()) {
         Row row = Row.of(rows.cells());

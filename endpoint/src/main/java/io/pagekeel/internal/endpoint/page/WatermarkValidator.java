@@ -300,7 +300,7 @@ record WatermarkValidator(Selection selection, KeyRing keys, Connection connecti
   }
 
   private static List<SortColumn> ascending(List<Column> columns) {
-    return columns.stream().map(column -> new SortColumn(column, false, false)).toList();
+    return columns.stream().map(SortColumn::ascending).toList();
   }
 
   private static PagekeelException broken(String reason) {

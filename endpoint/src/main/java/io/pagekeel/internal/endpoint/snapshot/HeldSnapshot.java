@@ -67,7 +67,7 @@ public final class HeldSnapshot {
           ? readThroughHolder(session, atInstant)
           : database.transact(session.importing(exported), atInstant);
     } catch (PagekeelException e) {
-      throw SqlErrors.isMissingSnapshot(e) ? SnapshotErrors.ended(false).causedBy(e) : e;
+      throw SqlErrors.isMissingSnapshot(e) ? SnapshotErrors.ended().causedBy(e) : e;
     } finally {
       renew();
       calls.decrementAndGet();
@@ -92,7 +92,7 @@ public final class HeldSnapshot {
 
   void requireAlive() {
     if (!holder.isAlive()) {
-      throw SnapshotErrors.ended(token.exported() == null);
+      throw token.exported() == null ? SnapshotErrors.endedByStandby() : SnapshotErrors.ended();
     }
   }
 

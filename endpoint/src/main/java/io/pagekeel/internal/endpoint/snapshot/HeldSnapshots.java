@@ -131,8 +131,7 @@ public final class HeldSnapshots implements AutoCloseable {
 
   /** Renews its lease, or throws {@code snapshot_lost}. */
   public HeldSnapshot use(String text, Database database, Identity client) {
-    SnapshotToken token =
-        own(text, database, client).orElseThrow(() -> SnapshotErrors.ended(false));
+    SnapshotToken token = own(text, database, client).orElseThrow(() -> SnapshotErrors.ended());
     if (token.hasExpired(clock)) {
       drop(token.id());
       throw SnapshotErrors.expired();
@@ -153,7 +152,7 @@ public final class HeldSnapshots implements AutoCloseable {
    */
   private HeldSnapshot share(SnapshotToken token, Database database, Identity client) {
     if (token.exported() == null) {
-      throw SnapshotErrors.ended(true);
+      throw SnapshotErrors.endedByStandby();
     }
     HoldingTransaction holder = HoldingTransaction.connect(database);
     try {
@@ -163,7 +162,7 @@ public final class HeldSnapshots implements AutoCloseable {
       holder.close();
       PagekeelException failure = database.explain(e);
       throw SqlErrors.isMissingSnapshot(failure)
-          ? SnapshotErrors.ended(false).causedBy(failure)
+          ? SnapshotErrors.ended().causedBy(failure)
           : failure;
     }
   }

@@ -20,15 +20,17 @@ public final class SnapshotErrors {
     return lost("it outlasted snapshot_ttl", "Raise endpoint.snapshot_ttl (--snapshot-ttl).");
   }
 
-  static PagekeelException ended(boolean standby) {
-    return standby
-        ? lost(
-            "the standby ended the transaction that held it",
-            "Set hot_standby_feedback = on there, or raise max_standby_streaming_delay.")
-        : lost(
-            "the transaction that held it has ended",
-            "Look for restarts of the endpoint or the database, and for whatever ends long"
-                + " transactions there.");
+  static PagekeelException ended() {
+    return lost(
+        "the transaction that held it has ended",
+        "Look for restarts of the endpoint or the database, and for whatever ends long"
+            + " transactions there.");
+  }
+
+  static PagekeelException endedByStandby() {
+    return lost(
+        "the standby ended the transaction that held it",
+        "Set hot_standby_feedback = on there, or raise max_standby_streaming_delay.");
   }
 
   static PagekeelException heldElsewhere() {

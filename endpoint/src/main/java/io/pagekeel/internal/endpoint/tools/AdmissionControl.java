@@ -63,9 +63,9 @@ public final class AdmissionControl {
       }
 
       @Override
-      public List<ToolDefinition> list(RequestContext exchange) {
-        awaitRoomForReply(exchange);
-        return tools.list(exchange);
+      public List<ToolDefinition> list(RequestContext context) {
+        awaitRoomForReply(context);
+        return tools.list(context);
       }
 
       @Override
@@ -86,11 +86,11 @@ public final class AdmissionControl {
     }
   }
 
-  private void awaitRoomForReply(RequestContext exchange) {
-    ConcurrencyLimiter replies = exchange.caller().bulk() ? bulkReplies : agentReplies;
+  private void awaitRoomForReply(RequestContext context) {
+    ConcurrencyLimiter replies = context.caller().bulk() ? bulkReplies : agentReplies;
     ConcurrencyLimiter.Turn turn =
-        replies.take(exchange.caller(), 0, MAX_WAIT).orElseThrow(AdmissionControl::busy);
-    exchange.afterReply(turn::close);
+        replies.take(context.caller(), 0, MAX_WAIT).orElseThrow(AdmissionControl::busy);
+    context.afterReply(turn::close);
   }
 
   private Bucket bucket(Identity caller) {

@@ -40,22 +40,22 @@ record AgentCall(Call call, Pager pager, Arguments filters, Arguments options) {
                 columns.isEmpty() ? columns : pager.dataset().current().chosen(columns), order());
     SignedPage page =
         PageCall.of(call, options)
-            .page(pager, query, PageFormat.of(RowFormat.JSONL), false, notes());
-    return ToolResult.signed(page.evidence(), page.statement(), page.rows(), true);
+            .page(pager, query, PageFormat.of(RowFormat.JSONL), /* forJob= */ false, notes());
+    return ToolResult.signedWithItems(page.evidence(), page.statement(), page.rows());
   }
 
   ToolResult aggregate(KeyRing keys) {
-    QueryOptions questions = spec().questions();
-    if (!questions.aggregates()) {
+    QueryOptions queryOptions = spec().queryOptions();
+    if (!queryOptions.aggregates()) {
       throw ErrorCode.INVALID_ARGUMENT.error(
           "dataset \"" + spec().name() + "\" has no groups and no measures",
           "List its rows, or ask the operator to give it \"group_by\" or \"measures\".");
     }
     List<String> groupBy = options.texts(GROUP_BY).stream().distinct().toList();
-    groupBy.forEach(name -> named("group", name, questions.groups()));
+    groupBy.forEach(name -> named("group", name, queryOptions.groups()));
     String orderBy = options.text(ORDER_BY);
     GroupOrder order =
-        orderBy == null ? GroupOrder.BY_GROUPS : GroupOrder.parse(orderBy, questions, groupBy);
+        orderBy == null ? GroupOrder.BY_GROUPS : GroupOrder.parse(orderBy, queryOptions, groupBy);
     Aggregator.Answer answer =
         new Aggregator(pager.dataset(), keys)
             .answer(
@@ -67,7 +67,7 @@ record AgentCall(Call call, Pager pager, Arguments filters, Arguments options) {
                     call.traceId(),
                     call.requestKey(),
                     notes()));
-    return ToolResult.signed(answer.statement(), answer.signed(), answer.rows(), true);
+    return ToolResult.signedWithItems(answer.statement(), answer.signed(), answer.rows());
   }
 
   private Query query() {
@@ -98,7 +98,7 @@ record AgentCall(Call call, Pager pager, Arguments filters, Arguments options) {
 
   private List<String> order() {
     String name = options.text(ORDER);
-    return name == null ? List.of() : named("order", name, spec().questions().orders());
+    return name == null ? List.of() : named("order", name, spec().queryOptions().orders());
   }
 
   private <T> T named(String what, String name, Map<String, T> known) {

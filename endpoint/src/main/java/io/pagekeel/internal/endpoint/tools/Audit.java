@@ -48,9 +48,9 @@ public final class Audit {
       }
 
       @Override
-      public List<ToolDefinition> list(RequestContext exchange) {
-        admission.count(exchange.caller());
-        return tools.list(exchange);
+      public List<ToolDefinition> list(RequestContext context) {
+        admission.count(context.caller());
+        return tools.list(context);
       }
 
       @Override

@@ -120,7 +120,7 @@ final class BulkCall {
 
   private ToolResult signed(Object content) {
     SignedAnswer answer = SignedAnswer.of(call.requestKey(), content);
-    return ToolResult.signed(answer, keys.signer().sign(answer), ByteBuffer.allocate(0), false);
+    return ToolResult.signed(answer, keys.signer().sign(answer), ByteBuffer.allocate(0));
   }
 
   private Optional<ServedGroup> group() {
@@ -265,8 +265,8 @@ final class BulkCall {
     PageBounds bounds = new PageBounds(read.after(), read.until(), read.snapshot(), null);
     SignedPage page =
         new PageCall(call, bounds, read.cursor(), read.pageSize(), read.scope(), read.earlier())
-            .page(pager(), query(), format, true, List.of());
-    ToolResult result = ToolResult.signed(page.evidence(), page.statement(), page.rows(), false);
+            .page(pager(), query(), format, /* forJob= */ true, List.of());
+    ToolResult result = ToolResult.signed(page.evidence(), page.statement(), page.rows());
     boolean isBinary = format.rows() == RowFormat.PARQUET || format.rows() == RowFormat.COPY;
     return isBinary || read.base64() ? result.inBase64() : result;
   }
@@ -291,7 +291,7 @@ final class BulkCall {
                 plan.since(),
                 plan.earlier(),
                 plan.extendsLastRange()));
-    return ToolResult.signed(signed.plan(), signed.statement(), ByteBuffer.allocate(0), false);
+    return ToolResult.signed(signed.plan(), signed.statement(), ByteBuffer.allocate(0));
   }
 
   /**

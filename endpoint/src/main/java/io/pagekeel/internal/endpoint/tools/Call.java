@@ -31,20 +31,20 @@ public record Call(
           "(?!ff)[0-9a-f]{2}-((?!0{32})[0-9a-f]{32})-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}(-.*)?");
 
   /** Reads the parameters of {@code tools/call}. Their {@code _meta} wins over HTTP headers. */
-  public static Call of(RequestContext exchange, JsonNode params) {
-    return of(exchange, params, ProgressListener.UNWANTED);
+  public static Call of(RequestContext context, JsonNode params) {
+    return of(context, params, ProgressListener.UNWANTED);
   }
 
-  public static Call of(RequestContext exchange, JsonNode params, ProgressListener progress) {
+  public static Call of(RequestContext context, JsonNode params, ProgressListener progress) {
     JsonNode meta = params.path("_meta");
-    String traceparent = meta.path("traceparent").asText(exchange.header("traceparent"));
+    String traceparent = meta.path("traceparent").asText(context.header("traceparent"));
     return new Call(
-        exchange,
+        context,
         params.path("name").asText(),
         params.path("arguments"),
         traceparent,
         traceId(traceparent),
-        meta.path(BulkTools.REQUEST_KEY).asText(exchange.header("Idempotency-Key")),
+        meta.path(BulkTools.REQUEST_KEY).asText(context.header("Idempotency-Key")),
         meta.path("io.modelcontextprotocol/clientInfo").path("name").asText().equals("pagekeel"),
         new AuditSubject(),
         progress);

@@ -41,7 +41,7 @@ record DatasetSchemas(DatasetEntry entry, Identity caller) {
   private static final int MAX_BYTES_BEFORE_PAGING = 1000;
 
   List<ToolDefinition> tools() {
-    return spec().questions().aggregates() ? List.of(list(), aggregate()) : List.of(list());
+    return spec().queryOptions().aggregates() ? List.of(list(), aggregate()) : List.of(list());
   }
 
   private ToolDefinition list() {
@@ -49,7 +49,7 @@ record DatasetSchemas(DatasetEntry entry, Identity caller) {
     Map<String, Object> arguments = FilterSchemas.of(dataset);
     arguments.put(
         AgentCall.COLUMNS, Schemas.described(Schemas.STRINGS, "Only these columns. Default: all."));
-    Map<String, List<String>> orders = spec().questions().orders();
+    Map<String, List<String>> orders = spec().queryOptions().orders();
     if (!orders.isEmpty()) {
       arguments.put(
           AgentCall.ORDER, Schemas.described(Schemas.oneOf(orders.keySet()), meanings(orders)));
@@ -88,14 +88,14 @@ record DatasetSchemas(DatasetEntry entry, Identity caller) {
   }
 
   private ToolDefinition aggregate() {
-    QueryOptions questions = spec().questions();
+    QueryOptions queryOptions = spec().queryOptions();
     Map<String, Object> arguments = FilterSchemas.of(entry.dataset());
-    if (!questions.groups().isEmpty()) {
+    if (!queryOptions.groups().isEmpty()) {
       arguments.put(
           AgentCall.GROUP_BY,
           Schemas.described(
-              Schemas.arrayOf(Schemas.oneOf(questions.groups().keySet())),
-              meanings(questions.groups()) + " Periods are in UTC. Default: one row for all."));
+              Schemas.arrayOf(Schemas.oneOf(queryOptions.groups().keySet())),
+              meanings(queryOptions.groups()) + " Periods are in UTC. Default: one row for all."));
       arguments.put(AgentCall.ORDER_BY, ORDER_BY);
       arguments.put(AgentCall.LIMIT, LIMIT);
     }
@@ -106,8 +106,8 @@ record DatasetSchemas(DatasetEntry entry, Identity caller) {
                     + DatasetTools.LIST_PREFIX
                     + entry.name()
                     + " at one instant, by group.");
-    if (!questions.measures().isEmpty()) {
-      text.add("Each group also has " + meanings(questions.measures()));
+    if (!queryOptions.measures().isEmpty()) {
+      text.add("Each group also has " + meanings(queryOptions.measures()));
     }
     span().ifPresent(text::add);
     return tool(

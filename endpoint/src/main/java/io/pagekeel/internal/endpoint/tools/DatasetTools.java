@@ -71,8 +71,8 @@ public final class DatasetTools implements Tools {
   }
 
   @Override
-  public List<ToolDefinition> list(RequestContext exchange) {
-    Identity caller = exchange.caller();
+  public List<ToolDefinition> list(RequestContext context) {
+    Identity caller = context.caller();
     List<ToolDefinition> tools = new ArrayList<>();
     if (set == ToolSet.COMPACT) {
       tools.addAll(CompactSchemas.ALL);

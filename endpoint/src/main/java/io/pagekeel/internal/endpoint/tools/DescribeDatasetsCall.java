@@ -71,7 +71,7 @@ record DescribeDatasetsCall(List<DatasetEntry> readable, Call call) {
             Statement.KIND,
             Statement.VERSION,
             call.traceId());
-    return ToolResult.signed(statement, keys.signer().sign(statement), rows, true);
+    return ToolResult.signedWithItems(statement, keys.signer().sign(statement), rows);
   }
 
   private List<DatasetEntry> matching(@Nullable String name, @Nullable String search) {
@@ -128,11 +128,11 @@ record DescribeDatasetsCall(List<DatasetEntry> readable, Call call) {
                 "filters", Maps.transformValues(spec.filters(), filter -> filter(filter, dataset)));
     new DatasetSchemas(entry, call.caller()).span().ifPresent(span -> json.put("max_span", span));
     putUnlessEmpty(json, "required", FilterSchemas.required(spec, call.caller()));
-    putUnlessEmpty(json, "orders", spec.questions().orders());
+    putUnlessEmpty(json, "orders", spec.queryOptions().orders());
     putUnlessEmpty(
-        json, "group_by", Maps.transformValues(spec.questions().groups(), Grouping::toString));
+        json, "group_by", Maps.transformValues(spec.queryOptions().groups(), Grouping::toString));
     putUnlessEmpty(
-        json, "measures", Maps.transformValues(spec.questions().measures(), Measure::toString));
+        json, "measures", Maps.transformValues(spec.queryOptions().measures(), Measure::toString));
     putUnlessEmpty(json, "refers_to", entry.leadsTo());
     putUnlessEmpty(json, "referred_to_by", entry.reachedFrom());
     return json;

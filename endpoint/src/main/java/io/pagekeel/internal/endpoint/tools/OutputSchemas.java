@@ -2,7 +2,7 @@ package io.pagekeel.internal.endpoint.tools;
 
 import io.pagekeel.internal.endpoint.dataset.Dataset;
 import io.pagekeel.internal.endpoint.dataset.QueryOptions;
-import io.pagekeel.internal.endpoint.page.Aggregator;
+import io.pagekeel.internal.endpoint.page.AggregateSql;
 import io.pagekeel.internal.postgres.catalogue.Column;
 import io.pagekeel.internal.postgres.catalogue.ValueType;
 import java.util.ArrayList;
@@ -43,7 +43,7 @@ final class OutputSchemas {
 
   static Map<String, Object> aggregate(Dataset dataset) {
     Map<String, Object> row = new LinkedHashMap<>();
-    Aggregator.terms(dataset, List.copyOf(dataset.spec().questions().groups().keySet()))
+    AggregateSql.terms(dataset, List.copyOf(dataset.spec().queryOptions().groups().keySet()))
         .forEach(
             (name, term) -> row.put(name, cell(term.type(), !name.equals(QueryOptions.COUNT))));
     Map<String, Object> fields = common(row);

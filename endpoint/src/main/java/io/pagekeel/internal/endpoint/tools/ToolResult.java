@@ -34,16 +34,24 @@ public record ToolResult(
     return new ToolResult(Json.write(ErrorReply.of(failure)), ByteBuffer.allocate(0), false, null);
   }
 
-  static ToolResult signed(Object statement, Signed signed, ByteBuffer rows, boolean withItems) {
+  /** A signed statement, with any rows only in the second text block. */
+  static ToolResult signed(Object statement, Signed signed, ByteBuffer rows) {
+    return withSignature(Json.MAPPER.valueToTree(statement), signed, rows);
+  }
+
+  /** For an agent, whose structured content has the JSON Lines of {@code rows} too, as items. */
+  static ToolResult signedWithItems(Object statement, Signed signed, ByteBuffer rows) {
     ObjectNode structured = Json.MAPPER.valueToTree(statement);
-    if (withItems) {
-      // Embedded as text, so that no number passes through a parser.
-      String lines =
-          new String(rows.array(), rows.arrayOffset(), Math.max(0, rows.limit() - 1), UTF_8);
-      structured.putRawValue("items", new RawValue("[" + lines.replace('\n', ',') + "]"));
-    }
-    return new ToolResult(
-        signed.text(), rows, false, structured.put("signature", signed.signature()));
+    // Embedded as text, so that no number passes through a parser.
+    String lines =
+        new String(rows.array(), rows.arrayOffset(), Math.max(0, rows.limit() - 1), UTF_8);
+    structured.putRawValue("items", new RawValue("[" + lines.replace('\n', ',') + "]"));
+    return withSignature(structured, signed, rows);
+  }
+
+  private static ToolResult withSignature(ObjectNode structured, Signed signed, ByteBuffer rows) {
+    structured.put("signature", signed.signature());
+    return new ToolResult(signed.text(), rows, /* base64= */ false, structured);
   }
 
   ToolResult inBase64() {

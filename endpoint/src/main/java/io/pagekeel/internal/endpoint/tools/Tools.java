@@ -7,7 +7,7 @@ public interface Tools {
   /** What a model is told once about all of them. */
   String instructions();
 
-  List<ToolDefinition> list(RequestContext exchange);
+  List<ToolDefinition> list(RequestContext context);
 
   /** Throws {@link UnknownToolException} for a name that is no tool. */
   ToolResult call(Call call);

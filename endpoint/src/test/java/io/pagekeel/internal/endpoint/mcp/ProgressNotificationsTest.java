@@ -58,7 +58,7 @@ class ProgressNotificationsTest {
         }
 
         @Override
-        public List<ToolDefinition> list(RequestContext exchange) {
+        public List<ToolDefinition> list(RequestContext context) {
           return List.of();
         }
 

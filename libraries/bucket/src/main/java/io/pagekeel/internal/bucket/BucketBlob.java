@@ -48,9 +48,8 @@ final class BucketBlob implements Blob {
 
   static Optional<Blob> open(S3Bucket bucket, String key) {
     return bucket
-        .callUnless(
+        .callIfExists(
             key,
-            status -> status == S3Bucket.NOT_FOUND,
             s3 -> {
               try {
                 return s3.getObjectAsBytes(

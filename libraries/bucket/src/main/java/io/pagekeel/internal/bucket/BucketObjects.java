@@ -66,18 +66,14 @@ record BucketObjects(S3Bucket bucket) {
   }
 
   Optional<HeadObjectResponse> head(String key) {
-    return bucket.callUnless(
-        key,
-        status -> status == S3Bucket.NOT_FOUND,
-        s3 -> s3.headObject(head -> head.bucket(bucket.name()).key(key)));
+    return bucket.callIfExists(
+        key, s3 -> s3.headObject(head -> head.bucket(bucket.name()).key(key)));
   }
 
   void delete(String key) {
     var unused =
-        bucket.callUnless(
-            key,
-            status -> status == S3Bucket.NOT_FOUND,
-            s3 -> s3.deleteObject(delete -> delete.bucket(bucket.name()).key(key)));
+        bucket.callIfExists(
+            key, s3 -> s3.deleteObject(delete -> delete.bucket(bucket.name()).key(key)));
   }
 
   /**

@@ -17,10 +17,7 @@ import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 record DownloadedBlob(Blob copy, String version) implements Blob {
   static Optional<Blob> fetch(S3Bucket bucket, String key) throws IOException {
     Optional<ResponseInputStream<GetObjectResponse>> found =
-        bucket.callUnless(
-            key,
-            status -> status == S3Bucket.NOT_FOUND,
-            s3 -> s3.getObject(get -> get.bucket(bucket.name()).key(key)));
+        bucket.callIfExists(key, s3 -> s3.getObject(get -> get.bucket(bucket.name()).key(key)));
     if (found.isEmpty()) {
       return Optional.empty();
     }

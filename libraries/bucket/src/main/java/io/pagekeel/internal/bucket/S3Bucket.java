@@ -70,6 +70,11 @@ record S3Bucket(String name) {
     return callUnless(key, status -> false, call).orElseThrow();
   }
 
+  /** Empty if the object or the upload does not exist. */
+  <T> Optional<T> callIfExists(String key, Function<S3Client, T> call) {
+    return callUnless(key, status -> status == NOT_FOUND, call);
+  }
+
   /** Empty if the store answers with an HTTP status that is {@code expected}. */
   <T> Optional<T> callUnless(String key, IntPredicate expected, Function<S3Client, T> call) {
     try {

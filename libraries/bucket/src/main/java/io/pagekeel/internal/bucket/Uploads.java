@@ -72,9 +72,8 @@ public final class Uploads {
 
   public void abort(String key, String id) {
     var unused =
-        bucket.callUnless(
+        bucket.callIfExists(
             key,
-            status -> status == S3Bucket.NOT_FOUND,
             s3 ->
                 s3.abortMultipartUpload(
                     abort -> abort.bucket(bucket.name()).key(key).uploadId(id)));

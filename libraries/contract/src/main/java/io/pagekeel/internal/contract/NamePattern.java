@@ -72,10 +72,9 @@ public record NamePattern(String written) {
     List<Pattern> patterns = parts(written).stream().map(NamePattern::regex).toList();
     return names -> {
       for (int back = 1; back <= Math.min(patterns.size(), names.size()); back++) {
-        if (!patterns
-            .get(patterns.size() - back)
-            .matcher(names.get(names.size() - back))
-            .matches()) {
+        Pattern pattern = patterns.get(patterns.size() - back);
+        String name = names.get(names.size() - back);
+        if (!pattern.matcher(name).matches()) {
           return false;
         }
       }

@@ -116,20 +116,28 @@ public record Column(
 
   /** A bigint that a query computes from the table {@code t}. */
   public static Column computedBigint(String name, String expression) {
-    BaseType bigint = new BaseType(20, "pg_catalog", "int8", false, false, "bigint", null);
+    BaseType bigint =
+        new BaseType(
+            20,
+            "pg_catalog",
+            "int8",
+            /* composite= */ false,
+            /* behindDomain= */ false,
+            "bigint",
+            null);
     return new Column(
         name,
         Integer.MAX_VALUE,
         "bigint",
         bigint,
-        false,
-        "",
-        "",
-        false,
+        /* nullable= */ false,
+        /* collation= */ "",
+        /* locale= */ "",
+        /* nondeterministic= */ false,
         List.of(),
-        false,
-        false,
-        false,
+        /* holdsMoney= */ false,
+        /* holdsNames= */ false,
+        /* ambiguousText= */ false,
         new ValueType(ValueType.Kind.DECIMAL, false),
         expression);
   }

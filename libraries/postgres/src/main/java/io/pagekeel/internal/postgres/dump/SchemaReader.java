@@ -76,12 +76,12 @@ public final class SchemaReader {
   }
 
   public static Schema read(Database database) {
-    return new SchemaReader(database, false).read();
+    return new SchemaReader(database, /* withGrants= */ false).read();
   }
 
   /** An object's grants are a definition of the kind {@code ACL}. */
   public static Schema readWithGrants(Database database) {
-    return new SchemaReader(database, true).read();
+    return new SchemaReader(database, /* withGrants= */ true).read();
   }
 
   private record Start(String version, PgDump program, List<Unreadable> unreadable) {}
@@ -91,19 +91,7 @@ public final class SchemaReader {
 
   private Schema read() {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-      Start start =
-          database.transact(
-              QUALIFYING,
-              tx ->
-                  new Start(
-                      SchemaVersion.read(tx.connection()),
-                      new PgDump(database, tx.connection()),
-                      Sql.of(UNREADABLE)
-                          .list(
-                              tx.connection(),
-                              row ->
-                                  new Unreadable(
-                                      row.getString(1), row.getString(2), row.getBoolean(3)))));
+      Start start = database.transact(QUALIFYING, tx -> start(tx.connection()));
       List<Schema.Definition> dumped =
           ArchiveContents.read(start.program().run(options(start.unreadable())));
       Optional<Schema> schema =
@@ -122,6 +110,17 @@ public final class SchemaReader {
     throw ErrorCode.UNAVAILABLE.error(
         "the schema of " + database + " keeps changing while it is read",
         "Run the job again, once no migration is under way.");
+  }
+
+  private Start start(Connection connection) throws SQLException {
+    String version = SchemaVersion.read(connection);
+    PgDump program = new PgDump(database, connection);
+    List<Unreadable> unreadable =
+        Sql.of(UNREADABLE)
+            .list(
+                connection,
+                row -> new Unreadable(row.getString(1), row.getString(2), row.getBoolean(3)));
+    return new Start(version, program, unreadable);
   }
 
   private List<String> options(List<Unreadable> unreadable) {

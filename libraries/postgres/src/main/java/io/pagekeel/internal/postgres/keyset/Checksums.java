@@ -57,7 +57,7 @@ public record Checksums(KeysetSql table, List<Column> columns, String seed) {
     while (from < intervals.size()) {
       List<Interval> batch = batchAt(intervals, from);
       Ends ends = ends(batch.get(0));
-      Sql rows = table.between(columns, ends.after(), ends.until(), limit, false);
+      Sql rows = table.between(columns, ends.after(), ends.until(), limit, /* ranked= */ false);
       Sql query =
           Sql.format(
               SUMS,

@@ -138,7 +138,7 @@ public record KeysetSql(
         Sql.format(
             "select * from (%s) s %s offset %s",
             scan(selected, after, n), orderBy(aliases(selected)), n - 1);
-    return upTo("*", until, last, selected, false);
+    return upTo("*", until, last, selected, /* ranked= */ false);
   }
 
   /**
@@ -156,7 +156,7 @@ public record KeysetSql(
         Sql.format(
             "select %s from (%s) w where place %% %s = 0 order by place limit %s",
             names, numbered, n, limit);
-    return upTo("*", ScanBoundary.at(order, until), nth, selected, false);
+    return upTo("*", ScanBoundary.at(order, until), nth, selected, /* ranked= */ false);
   }
 
   /** The last key in scan order. Unlike {@code max}, this works for every type. */
@@ -207,7 +207,7 @@ public record KeysetSql(
    * conditions.
    */
   public Sql select(List<String> expressions) {
-    return from("select " + String.join(", ", expressions), filters(false));
+    return from("select " + String.join(", ", expressions), filters(/* besideKey= */ false));
   }
 
   /**
@@ -242,11 +242,11 @@ public record KeysetSql(
             .collect(joining(", ", "select ", ""));
     String tail = " " + orderBy(Column::expression) + " limit " + limit;
     if (after == null) {
-      return from(select, filters(false)).wrap("", tail);
+      return from(select, filters(/* besideKey= */ false)).wrap("", tail);
     }
     List<Sql> scans = new ArrayList<>();
     for (Sql branch : predicates().branches(after, Column::expression)) {
-      List<Sql> predicates = new ArrayList<>(filters(true));
+      List<Sql> predicates = new ArrayList<>(filters(/* besideKey= */ true));
       predicates.add(branch);
       scans.add(Sql.format("(%s%s)", from(select, predicates), tail));
     }

@@ -4,6 +4,10 @@ import io.pagekeel.internal.postgres.catalogue.Column;
 
 /** One column of an order. */
 public record SortColumn(Column column, boolean descending, boolean nullsFirst) {
+  public static SortColumn ascending(Column column) {
+    return new SortColumn(column, /* descending= */ false, /* nullsFirst= */ false);
+  }
+
   SortColumn reversed() {
     return new SortColumn(column, !descending, !nullsFirst);
   }

@@ -23,13 +23,11 @@ final class CsvEncoder implements RowEncoder {
 
   @Override
   public String header() {
+    List<ValueType> allText =
+        Collections.nCopies(names.size(), new ValueType(ValueType.Kind.TEXT, false));
+    byte[][] cells = names.stream().map(name -> name.getBytes(UTF_8)).toArray(byte[][]::new);
     RowBuffer out = new RowBuffer(256);
-    new CsvEncoder(
-            names,
-            Collections.nCopies(names.size(), new ValueType(ValueType.Kind.TEXT, false)),
-            guardFormulas)
-        .write(
-            Row.of(names.stream().map(name -> name.getBytes(UTF_8)).toArray(byte[][]::new)), out);
+    new CsvEncoder(names, allText, guardFormulas).write(Row.of(cells), out);
     return out.toString();
   }
 
