@@ -6,12 +6,14 @@ import io.pagekeel.internal.activities.engine.dataset.TrustedKeys;
 import io.pagekeel.internal.activities.engine.ledger.LedgerStatus;
 import io.pagekeel.internal.activities.engine.ledger.OpenPass;
 import io.pagekeel.internal.activities.engine.location.Location;
+import io.pagekeel.internal.activities.engine.repair.ReportRows;
 import io.pagekeel.internal.activities.files.format.FileType;
 import io.pagekeel.internal.activities.files.ledger.PassKeys;
 import io.pagekeel.internal.activities.files.ledger.StoreLedger;
 import io.pagekeel.internal.activities.files.proof.ExportVerifier;
 import io.pagekeel.internal.activities.files.proof.Manifest;
 import io.pagekeel.internal.activities.files.proof.StoredExport;
+import io.pagekeel.internal.activities.files.proof.StoredGroup;
 import io.pagekeel.internal.contract.Consistency;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
@@ -48,9 +50,8 @@ public final class Fuzz {
   private static final SignatureVerifier TRUST = new SignatureVerifier(KEYS::publicKeys);
   private static final Path LEDGER = Path.of(".pagekeel/ledgers/unfinished.jsonl.gz");
   private static final Path PARQUET = Path.of("parquet-1").toAbsolutePath();
-  private static final SignatureVerifier PARQUET_TRUST =
-      new SignatureVerifier(
-          new TrustedKeys(PARQUET.resolve("trust.jwks").toUri(), null, Proxies.NONE)::read);
+  private static final SignatureVerifier PARQUET_TRUST = trustOf(PARQUET);
+  private static final SignatureVerifier GROUP_TRUST = trustOf(Path.of("group-1"));
   private static final Relation TABLE =
       new Relation(
           1,
@@ -74,6 +75,11 @@ public final class Fuzz {
           false);
 
   private Fuzz() {}
+
+  private static SignatureVerifier trustOf(Path folder) {
+    return new SignatureVerifier(
+        new TrustedKeys(folder.resolve("trust.jwks").toUri(), null, Proxies.NONE)::read);
+  }
 
   private static Column column(String name) {
     return new Column(
@@ -126,6 +132,8 @@ public final class Fuzz {
         case "ledger" -> ledger(input, text);
         case "manifest" -> export(input, Manifest.NAME);
         case "parquet" -> export(input, "part-00001-2a94a7a0.parquet");
+        case "group-manifest" -> groupManifest(input);
+        case "report" -> new ReportRows(written("input.rows", input)).read(0, 100, input.length);
         default -> FuzzText.parse(PARSER, text);
       }
     } catch (PagekeelException e) {
@@ -154,6 +162,15 @@ public final class Fuzz {
     } finally {
       Files.write(file, intact);
     }
+  }
+
+  private static void groupManifest(byte[] input) throws IOException {
+    Location manifest = written("group-1/_manifest-job.json", input);
+    new StoredGroup(manifest).verify(GROUP_TRUST);
+  }
+
+  private static Location written(String file, byte[] content) throws IOException {
+    return new Location.OnDisk(Files.write(Path.of(file).toAbsolutePath(), content));
   }
 
   /** The input takes the place of the record that it looks most like. */

@@ -2,15 +2,24 @@ package bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.pagekeel.internal.activities.apis.listing.ItemType;
 import io.pagekeel.internal.activities.engine.location.Location;
 import io.pagekeel.internal.activities.engine.location.Placeholders;
+import io.pagekeel.internal.activities.engine.template.BodyTemplate;
+import io.pagekeel.internal.activities.engine.template.TextTemplate;
+import io.pagekeel.internal.activities.engine.template.UrlTemplate;
+import io.pagekeel.internal.contract.Mask;
+import io.pagekeel.internal.contract.NamePattern;
 import io.pagekeel.internal.contract.ParquetColumn;
+import io.pagekeel.internal.endpoint.dataset.QueryOptions;
+import io.pagekeel.internal.endpoint.page.GroupOrder;
 import io.pagekeel.internal.parquet.ColumnType;
 import io.pagekeel.internal.parquet.RowGroupWriter;
 import io.pagekeel.internal.parquet.ValueDoesNotFitException;
 import io.pagekeel.internal.postgres.keyset.Expression;
 import io.pagekeel.internal.starter.config.Config;
+import io.pagekeel.internal.starter.config.TemporalConfig;
 import io.pagekeel.internal.starter.config.job.JobSchedule;
 import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.web.ExactJson;
@@ -24,6 +33,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The parsers that take text alone. None of them opens a file or a connection. */
 final class FuzzText {
@@ -31,6 +41,9 @@ final class FuzzText {
   private static final List<String> PARQUET_TYPES =
       List.of(
           "bigint", "double", "decimal(38,9)", "date", "time", "timestamptz", "uuid", "bigint[]");
+
+  private static final UrlTemplate ITEM_URL =
+      UrlTemplate.parse("https://api.example/items/{id}/notes?q={id}");
 
   private FuzzText() {}
 
@@ -54,6 +67,13 @@ final class FuzzText {
       case "proxy" -> proxy(text);
       case "wait" -> waitHeaders(text);
       case "schedule" -> schedule(text);
+      case "columns" ->
+          NamePattern.ofColumns(text).matcher().test(List.of("public", "users", text));
+      case "mask" -> Mask.parse(text);
+      case "url" -> url(text);
+      case "body" -> body(text);
+      case "group-order" -> GroupOrder.parse(text, QueryOptions.NONE, List.of("month"));
+      case "key" -> TemporalConfig.key(text);
       default -> throw new IllegalArgumentException("no parser " + parser);
     }
   }
@@ -76,6 +96,25 @@ final class FuzzText {
       writer.endRow();
       writer.finish(byte[]::new);
     }
+  }
+
+  /** The text is both a URL with placeholders, and a value for one. */
+  private static void url(String text) {
+    URI filled = ITEM_URL.fill(unused -> TextNode.valueOf(text));
+    boolean staysInPlace =
+        API.getHost().equals(filled.getHost())
+            && filled.getRawPath().matches("/items/[^/]+/notes")
+            && filled.normalize().equals(filled)
+            && filled.getRawQuery().matches("q=[^&]*");
+    if (!staysInPlace) {
+      throw new AssertionError("a value has left its place in " + filled);
+    }
+    UrlTemplate.parse(text).sample();
+  }
+
+  private static void body(String text) {
+    new BodyTemplate(TextNode.valueOf(text)).fill(unused -> TextNode.valueOf(text));
+    TextTemplate.parse(text, Set.of("id")).fill(unused -> text);
   }
 
   private static void proxy(String text) {

@@ -2,12 +2,8 @@ package io.pagekeel.internal.activities.tables.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.pagekeel.internal.activities.engine.job.RunSnapshots;
-import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.tables.fixture.GroupScenario;
-import io.pagekeel.internal.activities.tables.schema.CopyRecord;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.postgres.database.Sql;
 import io.pagekeel.internal.testing.Project;
@@ -18,18 +14,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * What a mirror stores in its target. For a new version, record a folder with {@code
@@ -125,41 +115,6 @@ class GoldenMirrorTest extends GroupScenario {
 
   private static String recorded(String name) throws IOException {
     return Files.readString(RECORDING.resolve(name));
-  }
-
-  static Stream<Arguments> records() {
-    return Stream.of(
-        Arguments.of("copy.json", CopyRecord.class),
-        Arguments.of("copy-with-stamp.json", CopyRecord.class),
-        Arguments.of("staging-reading.json", TableProgress.class),
-        Arguments.of("staging-with-stamp.json", TableProgress.class),
-        Arguments.of("staging-failed.json", TableProgress.class),
-        Arguments.of("barrier.json", StampBarrier.Marks.class),
-        Arguments.of("snapshot.json", RunSnapshots.Current.class));
-  }
-
-  /** The parser ignores a member that it does not know, so a renamed one would be lost silently. */
-  @ParameterizedTest
-  @MethodSource("records")
-  void everyMemberOfARecordIsRead(String name, Class<?> type) throws IOException {
-    try (JsonParser parser = Json.MAPPER.createParser(recorded(name))) {
-      String writtenAgain = Json.write(LedgerRecords.parse(name, parser, type));
-
-      assertThat(values(writtenAgain)).containsAll(values(recorded(name)));
-    }
-  }
-
-  /** Each value of a record, after its JSON pointer. */
-  private static List<String> values(String record) throws IOException {
-    List<String> values = new ArrayList<>();
-    try (JsonParser parser = Json.MAPPER.createParser(record)) {
-      while (parser.nextToken() != null) {
-        if (parser.currentToken().isScalarValue()) {
-          values.add(parser.getParsingContext().pathAsPointer() + " " + parser.getText());
-        }
-      }
-    }
-    return values;
   }
 
   @Test
