@@ -19,8 +19,7 @@ public final class SpoolWriter implements AutoCloseable {
   private final FileChannel rows;
   private final FileChannel index;
   private final ByteBuffer rowBuffer = ByteBuffer.allocate(1 << 20);
-  private final ByteBuffer indexBuffer =
-      ByteBuffer.allocate(rowBuffer.capacity() / Spool.INDEX_STRIDE + 2 * Long.BYTES);
+  private final ByteBuffer indexBuffer = ByteBuffer.allocate(16 << 10);
   private long offset;
   private long count;
   private boolean finished;
@@ -46,7 +45,7 @@ public final class SpoolWriter implements AutoCloseable {
     for (byte[] cell : cells) {
       size += Integer.BYTES + (cell == null ? 0 : cell.length);
     }
-    if (size > rowBuffer.remaining()) {
+    if (size > rowBuffer.remaining() || indexBuffer.remaining() < Long.BYTES) {
       flush();
     }
     if (count % Spool.INDEX_STRIDE == 0) {

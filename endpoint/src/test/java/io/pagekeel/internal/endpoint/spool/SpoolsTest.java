@@ -9,6 +9,7 @@ import io.pagekeel.internal.endpoint.fixture.TestDataset;
 import io.pagekeel.internal.testing.Caller;
 import io.pagekeel.internal.testing.Page;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -45,5 +46,24 @@ class SpoolsTest extends EndpointScenario {
 
     assertThat(agent.error(Map.of()).path("next_step").asText()).contains("spool_quota");
     assertThat(spools()).isEmpty();
+  }
+
+  @Test
+  void manyRowsWithoutAColumnFit() {
+    db.execute("create table items ()", "insert into items select from generate_series(1, 200000)");
+
+    Caller agent = serve(materialized);
+
+    assertThat(
+            agent
+                .page(
+                    Map.of(
+                        "after",
+                        List.of("199998"),
+                        "snapshot",
+                        agent.page(Map.of()).evidence().snapshot()))
+                .evidence()
+                .count())
+        .isEqualTo(2);
   }
 }

@@ -91,10 +91,14 @@ public final class FolderStore implements Store {
   /** A counter is the length of a file, which racing writers can only make longer. */
   @Override
   public void raise(String key, long value) throws IOException {
+    boolean isNew = !exists(key);
     try (FileChannel file = openToWrite(pathToWrite(key))) {
       file.write(ByteBuffer.allocate(1), value - 1);
       // The length is metadata, so flushing the content alone would not be enough.
       file.force(true);
+    }
+    if (isNew) {
+      DurableFiles.syncFolder(DurableFiles.folderOf(path(key)));
     }
   }
 
@@ -162,10 +166,7 @@ public final class FolderStore implements Store {
   }
 
   private Path pathToWrite(String key) throws IOException {
-    Path folder = DurableFiles.folderOf(path(key));
-    if (!Files.isDirectory(folder)) {
-      Files.createDirectories(folder);
-    }
+    DurableFiles.makeFolders(DurableFiles.folderOf(path(key)));
     return path(key);
   }
 

@@ -8,11 +8,15 @@ import io.pagekeel.internal.storage.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** Lines of {@code NAME=value} beside the keys, for the variables that the environment lacks. */
 public record Secrets(Path home) {
+  private static final String EVERYTHING = "*";
+  private static final List<String> SECRET_FILES = List.of("/secrets.env", "/keys.json");
+
   public Path file() {
     return home.resolve("secrets.env");
   }
@@ -49,19 +53,33 @@ public record Secrets(Path home) {
       return name;
     }
     try {
-      String before = Files.exists(file()) ? Files.readString(file()) : "";
-      String text =
-          (before.isEmpty() || before.endsWith("\n") ? before : before + "\n")
-              + name
-              + "="
-              + value
-              + "\n";
-      Files.writeString(Files.createDirectories(home).resolve(".gitignore"), "*\n");
+      String text = withLine(file(), name + "=" + value);
+      keepOutOfGit();
       DurableFiles.replace(file(), Content.of(UTF_8.encode(text)), DurableFiles.OWNER_ONLY);
       return name;
     } catch (IOException e) {
       throw PagekeelException.storage(file(), e);
     }
+  }
+
+  /** A home folder that has a .gitignore of its own may be a project's folder, whose rules stay. */
+  private void keepOutOfGit() throws IOException {
+    Path rules = Files.createDirectories(home).resolve(".gitignore");
+    if (!Files.exists(rules)) {
+      Files.writeString(rules, EVERYTHING + "\n");
+      return;
+    }
+    for (String secret : SECRET_FILES) {
+      List<String> lines = Files.readAllLines(rules);
+      if (!lines.contains(EVERYTHING) && !lines.contains(secret)) {
+        Files.writeString(rules, withLine(rules, secret));
+      }
+    }
+  }
+
+  private static String withLine(Path file, String line) throws IOException {
+    String before = Files.exists(file) ? Files.readString(file) : "";
+    return (before.isEmpty() || before.endsWith("\n") ? before : before + "\n") + line + "\n";
   }
 
   /** Nothing between the quotes is an escape. */

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.pagekeel.internal.activities.engine.template.UrlTemplate;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.web.ExactJson;
@@ -56,7 +57,8 @@ public record ApiRequest(URI url, @Nullable ObjectNode body) {
    */
   public ApiRequest ofParent(String id) {
     // Even percent-encoded, these would lead to another path.
-    if (id.matches("\\.{0,2}")) {
+    boolean goesIntoPath = url.getRawPath().contains(Links.encode(PARENT));
+    if (id.matches("\\.{0,2}") || (goesIntoPath && UrlTemplate.hasDotSegment(id))) {
       throw ErrorCode.BAD_REPLY.error(
           "a parent has the id " + Json.write(id) + ", which cannot stand in a URL",
           "Point the \"id\" of \"for_each\" at another value, or leave that parent out. Then begin"

@@ -37,8 +37,8 @@ public final class LedgerRecords {
   public static PagekeelException damaged(String what) {
     return ErrorCode.LEDGER_DAMAGED.error(
         "the ledger is damaged: " + what,
-        "Begin again with --restart. If that is refused too, remove the job's ledger, as the"
-            + " runbook shows.");
+        "Begin again with --restart. If that is refused too, remove the job's ledger, as"
+            + " docs/errors.md shows.");
   }
 
   /**

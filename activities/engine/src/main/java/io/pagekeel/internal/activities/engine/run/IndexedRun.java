@@ -2,10 +2,12 @@ package io.pagekeel.internal.activities.engine.run;
 
 import io.pagekeel.internal.activities.engine.job.Job;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
+import io.pagekeel.internal.activities.engine.ledger.RowChanges;
 import io.pagekeel.internal.activities.engine.ledger.RunnerLock;
 import io.pagekeel.internal.workflows.JobActivities;
 import io.pagekeel.internal.workflows.JobFingerprint;
 import io.pagekeel.internal.workflows.JobId;
+import io.pagekeel.internal.workflows.JobStatus;
 import io.pagekeel.internal.workflows.OpenOutcome;
 import java.util.Optional;
 
@@ -68,5 +70,10 @@ record IndexedRun(Job job, JobTemplate template) implements Job {
   @Override
   public Optional<RunnerLock.Held> lockAcrossMachines() {
     return job.lockAcrossMachines();
+  }
+
+  @Override
+  public Optional<RowChanges> takeChanges(JobStatus ended) {
+    return job.takeChanges(ended);
   }
 }

@@ -3,6 +3,7 @@ package io.pagekeel.internal.activities.files.outbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.util.concurrent.Striped;
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.engine.ledger.OpenPass;
 import io.pagekeel.internal.activities.engine.sink.Courier;
@@ -24,6 +25,7 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  * that.
  */
 record RowDelivery(OpenPass pass, Courier courier, StoredRejects stored, RejectPolicy rejects) {
+  /** A pass's lanes in this process take turns at counting its rejects. */
+  private static final Striped<Lock> COUNTING = Striped.lock(64);
+
   /** Delivers one row. {@code idOfPlace} is its id if it has no key. */
   void send(String row, String idOfPlace) {
     Cancellation.check();
@@ -74,12 +79,18 @@ record RowDelivery(OpenPass pass, Courier courier, StoredRejects stored, RejectP
   }
 
   private void setAside(StoredRejects.Reject reject) {
-    long before = stored.countOf(pass.id());
-    if (before >= rejects.max()) {
-      throw rejects.tooMany(reject.cause());
+    Lock counting = COUNTING.get(pass.id());
+    counting.lock();
+    try {
+      long before = stored.countOf(pass.id());
+      if (before >= rejects.max()) {
+        throw rejects.tooMany(reject.cause());
+      }
+      stored.put(reject);
+      stored.raiseCountOf(pass.id(), before + 1);
+    } finally {
+      counting.unlock();
     }
-    stored.put(reject);
-    stored.raiseCountOf(pass.id(), before + 1);
   }
 
   /** Offers the rows again that earlier passes set aside, and that this one has not met. */
