@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 class ChildListingsTest extends ListingScenario {
   private final List<String> parents =
-      new CopyOnWriteArrayList<>(List.of("a", "b/../c?d", "e", "f", "g"));
+      new CopyOnWriteArrayList<>(List.of("a", "b/..c?d", "e", "f", "g"));
   private volatile Function<String, MockServer.Reply> error = parent -> null;
 
   @AutoClose private final MockServer api = new MockServer(this::answer);
