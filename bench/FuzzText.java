@@ -67,8 +67,9 @@ final class FuzzText {
       case "proxy" -> proxy(text);
       case "wait" -> waitHeaders(text);
       case "schedule" -> schedule(text);
-      case "columns" ->
-          NamePattern.ofColumns(text).matcher().test(List.of("public", "users", text));
+      case "columns" -> {
+        var unused = NamePattern.ofColumns(text).matcher().test(List.of("public", "users", text));
+      }
       case "mask" -> Mask.parse(text);
       case "url" -> url(text);
       case "body" -> body(text);

@@ -84,9 +84,9 @@ record Paginator(
     if (state.roundsWithoutNewItems() >= MAX_ROUNDS_WITHOUT_NEW_ITEMS
         && firstTime.test("gave-up")) {
       throw noProgress(
-          "its cursor expired, or its page was not found, "
+          "its cursor expired "
               + state.roundsWithoutNewItems()
-              + " times in a row before any new item came",
+              + " times in a row before any new item came, or a numbered page was missing as often",
           "Ask for larger pages, or set \"after\" if the source can resume after a key. Then run"
               + " the job again.");
     }
