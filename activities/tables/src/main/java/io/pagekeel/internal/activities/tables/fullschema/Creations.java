@@ -37,6 +37,8 @@ final class Creations {
   void run() {
     do {
       made.clear();
+      // What a comment is on may have been made since it was tried.
+      tried.removeIf(definition -> definition.is("COMMENT"));
       // An identity and a primary key need their columns to be NOT NULL.
       missing(definition -> definition.is(TableProperties.NOT_NULL)).forEach(this::make);
       missing(definition -> !definition.afterRows() && !definition.is("COMMENT"))
