@@ -71,7 +71,8 @@ class ServeIT extends TenantRunsScenario {
     assertThat(agent.call("list_items", Map.of()).at("/structuredContent/count").asInt())
         .isEqualTo(1);
     assertThat(agent.error("list_people", Map.of()).toString())
-        .contains("invalid_configuration", "name");
+        .contains("invalid_configuration")
+        .doesNotContain("renamed");
     assertThat(agent.error("list_far", Map.of()).toString()).contains("unavailable");
     agent.post(Caller.request("tools/call", Map.of("name", "list_acme")));
     assertThat(metrics(server))
@@ -88,7 +89,7 @@ class ServeIT extends TenantRunsScenario {
         .doesNotContain("acme");
     Program.Result checked = user.pagekeel("check");
     assertThat(checked.status()).isNotZero();
-    assertThat(checked.out() + checked.err()).contains("people", "far");
+    assertThat(checked.out() + checked.err()).contains("people", "name", "far");
 
     db.execute("alter table people rename renamed to name");
 
