@@ -18,9 +18,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes snapshots for jobs, and lets each go when its job releases it, stops renewing it, or has
@@ -80,13 +82,12 @@ public final class HeldSnapshots implements AutoCloseable {
       HoldingTransaction holder, Database database, Identity client, boolean closing)
       throws SQLException {
     String id = Digests.randomHex(16);
-    SourceFingerprint.Server server = holder.before(tx -> Servers.identify(tx.connection()));
-    Long walBefore =
-        holder.before(tx -> Servers.walBytes(tx.connection(), server.standby())).orElse(null);
+    Before before = holder.before(tx -> Before.read(tx.connection()));
+    SourceFingerprint.Server server = before.server();
     Database.Transaction transaction = holder.begin(id, null);
     Connection connection = transaction.connection();
     Database.ExportedSnapshot exported = server.standby() ? null : export(connection);
-    long horizon = XminHorizon.ofSnapshot(connection).xid();
+    long horizon = XminHorizon.ofSnapshot(connection, before.otherTransactions()).xid();
     Long walAfter = Servers.walBytes(connection, server.standby()).orElse(null);
     // A standby that has replayed no commit since it started does not say how old its rows are.
     String asOf = requireNonNullElse(transaction.asOf(), clock.instant().toString());
@@ -101,8 +102,18 @@ public final class HeldSnapshots implements AutoCloseable {
         horizon,
         server.database(),
         server.standby(),
-        walBefore,
+        before.wal(),
         walAfter);
+  }
+
+  /** What is read just before a snapshot is taken. */
+  private record Before(
+      SourceFingerprint.Server server, @Nullable Long wal, List<Long> otherTransactions) {
+    static Before read(Connection connection) throws SQLException {
+      SourceFingerprint.Server server = Servers.identify(connection);
+      Long wal = Servers.walBytes(connection, server.standby()).orElse(null);
+      return new Before(server, wal, XminHorizon.transactionsOfOtherDatabases(connection));
+    }
   }
 
   private static Database.ExportedSnapshot export(Connection connection) throws SQLException {

@@ -3,6 +3,7 @@ package io.pagekeel.internal.postgres.catalogue;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 
 /**
  * The oldest transaction that may still write to this database. No row that is written later has an
@@ -29,6 +30,13 @@ public record XminHorizon(long xid) {
       where not exists (
         select from pg_stat_activity
         where backend_xid = (running % 4294967296)::text::xid and datname <> current_database())
+        and running % 4294967296 <> all(?::bigint[])
+      """;
+
+  private static final String OF_OTHER_DATABASES =
+      """
+      select backend_xid::text::bigint from pg_stat_activity
+      where backend_xid is not null and datname <> current_database()
       """;
 
   /**
@@ -39,7 +47,21 @@ public record XminHorizon(long xid) {
 
   /** No row that this transaction's snapshot cannot see has an older {@code xmin}. */
   public static XminHorizon ofSnapshot(Connection connection) throws SQLException {
-    return new XminHorizon(Sql.of(OF_SNAPSHOT).number(connection));
+    return ofSnapshot(connection, List.of());
+  }
+
+  /**
+   * The same, given what {@link #transactionsOfOtherDatabases} found just before the snapshot. Such
+   * a transaction would hold the horizon back if it has ended since, as its database is then
+   * unknown.
+   */
+  public static XminHorizon ofSnapshot(Connection connection, List<Long> ofOtherDatabases)
+      throws SQLException {
+    return new XminHorizon(Sql.of(OF_SNAPSHOT, Sql.array(ofOtherDatabases)).number(connection));
+  }
+
+  public static List<Long> transactionsOfOtherDatabases(Connection connection) throws SQLException {
+    return Sql.of(OF_OTHER_DATABASES).list(connection, row -> row.getLong(1));
   }
 
   /**
