@@ -6,7 +6,6 @@ export LC_ALL=C
 bench=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 pagekeel=$bench/../pagekeel
 scratch=$(mktemp -d)
-children=()
 cd "$scratch"
 "$pagekeel" --help >/dev/null
 
@@ -15,7 +14,8 @@ as_owner() {
 }
 
 clean_up() {
-  for pid in "${children[@]}"; do kill "$pid" 2>/dev/null || true; done
+  # Only the jobs that still run: the id of one that has ended may be another process's by now.
+  for pid in $(jobs -pr); do kill "$pid" 2>/dev/null || true; done
   wait
   for running in "$scratch"/*/postmaster.pid; do
     [ ! -f "$running" ] || as_owner pg_ctl -s -D "$(dirname "$running")" -m immediate stop || true
@@ -58,7 +58,6 @@ start_temporal() {
   mkdir temporal
   echo 'temporal: {task_queue: idle}' >temporal/pagekeel.yaml
   JAVA_OPTS=-Xmx64m "$pagekeel" dev --config temporal/pagekeel.yaml --port "$port" --ui-port $((port + 1)) >temporal/log 2>&1 &
-  children+=($!)
   until grep -q Ready temporal/log; do kill -0 $!; sleep 0.2; done
   export TEMPORAL_ADDRESS=127.0.0.1:$port
 }
