@@ -37,6 +37,8 @@ public record XminHorizon(long xid) {
       """
       select backend_xid::text::bigint from pg_stat_activity
       where backend_xid is not null and datname <> current_database()
+      union all
+      select transaction::text::bigint from pg_prepared_xacts where database <> current_database()
       """;
 
   /**
@@ -51,9 +53,9 @@ public record XminHorizon(long xid) {
   }
 
   /**
-   * The same, given what {@link #transactionsOfOtherDatabases} found just before the snapshot. Such
-   * a transaction would hold the horizon back if it has ended since, as its database is then
-   * unknown.
+   * The same, given what {@link #transactionsOfOtherDatabases} found just before the snapshot. One
+   * that is prepared or has ended since would otherwise hold the horizon back, as no session has
+   * it.
    */
   public static XminHorizon ofSnapshot(Connection connection, List<Long> ofOtherDatabases)
       throws SQLException {

@@ -6,6 +6,7 @@ import io.pagekeel.internal.activities.tables.fixture.GroupScenario;
 import io.pagekeel.internal.activities.tables.fixture.TestJob;
 import io.pagekeel.internal.endpoint.fixture.TestDataset;
 import io.pagekeel.internal.endpoint.tools.AuditEntry;
+import io.pagekeel.internal.postgres.catalogue.XminHorizon;
 import io.pagekeel.internal.postgres.database.Sql;
 import io.pagekeel.internal.testing.Program;
 import io.pagekeel.internal.workflows.Differences;
@@ -293,5 +294,27 @@ class ChangedRowsIT extends GroupScenario {
       assertThat(run.get().state()).isEqualTo(JobState.COMPLETED);
     }
     assertEqual();
+  }
+
+  @Test
+  void onlyItsOwnDatabasesPreparedTransactionHoldsAHorizonBack() throws SQLException {
+    String name = "'" + warehouse.name + "'";
+    warehouse.execute("begin; create table held (); prepare transaction " + name);
+    try (Connection other = db.connect();
+        Connection own = warehouse.connect()) {
+      long prepared =
+          Long.parseLong(db.value("select transaction from pg_prepared_xacts where gid = " + name));
+      db.execute("create table later ()");
+
+      assertThat(horizonOf(other)).isGreaterThan(prepared);
+      assertThat(horizonOf(own)).isEqualTo(prepared);
+    } finally {
+      warehouse.execute("rollback prepared " + name);
+    }
+  }
+
+  private static long horizonOf(Connection connection) throws SQLException {
+    return XminHorizon.ofSnapshot(connection, XminHorizon.transactionsOfOtherDatabases(connection))
+        .xid();
   }
 }
