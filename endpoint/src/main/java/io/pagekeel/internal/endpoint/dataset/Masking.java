@@ -37,7 +37,7 @@ public record Masking(Map<String, Mask> columns, Supplier<byte[]> secret) {
   }
 
   /** What a transaction needs in order to read the masked columns. */
-  Map<String, String> settings() {
+  Map<String, String> secrets() {
     if (columns.values().stream().noneMatch(Mask::usesSecret)) {
       return Map.of();
     }
@@ -69,7 +69,7 @@ public record Masking(Map<String, Mask> columns, Supplier<byte[]> secret) {
     if (served.isEmpty()) {
       return null;
     }
-    String secret = dataset.spec().subset().masking().settings().get(SECRET_SETTING);
+    String secret = dataset.spec().subset().masking().secrets().get(SECRET_SETTING);
     String secretId =
         secret == null ? "" : Digests.id(SECRET_SETTING, secret).substring(0, SECRET_ID_LENGTH);
     return new TableLayout.Masks(served, secretId);

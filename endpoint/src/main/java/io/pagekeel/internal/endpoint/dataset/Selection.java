@@ -58,13 +58,14 @@ public record Selection(
    */
   static Database.Session session(
       RelationDescription description, DatasetSpec spec, Identity caller) {
-    Map<String, String> settings = new HashMap<>(spec.subset().masking().settings());
+    Map<String, String> settings = new HashMap<>();
     settings.put(spec.tenancy().tenantSetting(), requireNonNullElse(caller.tenant(), ""));
     settings.put(spec.tenancy().environmentSetting(), requireNonNullElse(caller.environment(), ""));
     if (description.money() != null) {
       settings.put(Money.SETTING, description.money().locale());
     }
-    return new Database.Session(settings, description.relation().typeSchemas());
+    return new Database.Session(settings, description.relation().typeSchemas())
+        .withSecrets(spec.subset().masking().secrets());
   }
 
   public SourceFingerprint pin() {

@@ -149,7 +149,8 @@ public final class ServedDataset {
 
   private void checkHiddenValues(Dataset dataset) {
     Database.Session session =
-        new Database.Session(spec.subset().masking().settings(), dataset.relation().typeSchemas());
+        new Database.Session(Map.of(), dataset.relation().typeSchemas())
+            .withSecrets(spec.subset().masking().secrets());
     database.transact(
         session,
         tx -> {

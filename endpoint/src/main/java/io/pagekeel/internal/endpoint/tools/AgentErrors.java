@@ -3,7 +3,7 @@ package io.pagekeel.internal.endpoint.tools;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.endpoint.identity.Identity;
-import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /**
@@ -11,14 +11,19 @@ import java.util.function.Supplier;
  * is not served. A bulk client gets them as they are, since its job shows them to the operator.
  */
 final class AgentErrors {
-  private static final Map<ErrorCode, String> FIXED_MESSAGES =
-      Map.of(
-          ErrorCode.INVALID_CONFIGURATION,
-          "the dataset cannot be served as it is configured",
-          ErrorCode.UNAVAILABLE,
-          "the database cannot be reached, or has failed",
-          ErrorCode.UNAUTHORIZED,
-          "the database has refused the endpoint");
+  /** These speak only of the agent's own request, and of what the dataset serves. */
+  private static final Set<ErrorCode> SHOWN =
+      Set.of(
+          ErrorCode.INVALID_ARGUMENT,
+          ErrorCode.CURSOR_EXPIRED,
+          ErrorCode.CURSOR_INVALID,
+          ErrorCode.CURSOR_SCOPE_MISMATCH,
+          ErrorCode.SNAPSHOT_LOST,
+          ErrorCode.RATE_LIMITED,
+          ErrorCode.KEY_NOT_UNIQUE,
+          ErrorCode.ROW_TOO_LARGE);
+
+  private static final String IN_CHECK = "with \"pagekeel check\"";
 
   private AgentErrors() {}
 
@@ -26,16 +31,29 @@ final class AgentErrors {
     try {
       return work.get();
     } catch (PagekeelException e) {
-      String message = FIXED_MESSAGES.get(e.code());
-      if (message == null || caller.bulk()) {
-        throw e;
-      }
-      String askOperator = "ask the operator, who can see the cause with \"pagekeel check\".";
-      String nextStep =
-          e.code().severity() == ErrorCode.Severity.TRANSIENT
-              ? "Try again shortly. If it lasts, " + askOperator
-              : "Do not repeat the call, but " + askOperator;
-      throw e.code().error(message, nextStep).withRetryAfter(e.retryAfter()).causedBy(e);
+      throw caller.bulk() || SHOWN.contains(e.code()) ? e : redacted(e);
     }
+  }
+
+  private static PagekeelException redacted(PagekeelException e) {
+    return switch (e.code()) {
+      case INVALID_CONFIGURATION ->
+          e.redacted("the dataset cannot be served as it is configured", IN_CHECK);
+      case UNAVAILABLE -> e.redacted("the database cannot be reached, or has failed", IN_CHECK);
+      case UNAUTHORIZED -> e.redacted("the database has refused the endpoint", IN_CHECK);
+      case ROWS_UNREACHABLE ->
+          e.redacted("the dataset has rows that this client cannot reach", IN_CHECK);
+      case DISK_FULL ->
+          e.code()
+              .error(
+                  "the endpoint has no room for this listing",
+                  "Narrow it with filters, or ask the operator to free the disk or raise"
+                      + " endpoint.spool_quota.")
+              .causedBy(e);
+      default ->
+          e.redacted(
+              "the endpoint has met the error " + e.code().wireName(),
+              IN_CHECK + ", or in PostgreSQL's log");
+    };
   }
 }

@@ -1,16 +1,24 @@
 package io.pagekeel.internal.endpoint.dataset;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.hash.Hashing;
 import io.pagekeel.internal.contract.BulkTools;
+import io.pagekeel.internal.endpoint.EndpointSettings;
 import io.pagekeel.internal.endpoint.fixture.EndpointScenario;
 import io.pagekeel.internal.endpoint.fixture.TestDataset;
 import io.pagekeel.internal.endpoint.keys.KeyRing;
 import io.pagekeel.internal.testing.Caller;
+import io.pagekeel.internal.testing.OwnPostgres;
 import io.pagekeel.internal.testing.Page;
+import io.pagekeel.internal.testing.Program;
+import java.io.IOException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -45,6 +53,30 @@ class MaskedColumnsTest extends EndpointScenario {
                 assertThat(text)
                     .containsPattern("\"note\":\"[0-9a-f]{20}\"")
                     .doesNotContain("note 1", "98765"));
+  }
+
+  @Test
+  void aServerThatLogsEveryStatementAndParameterDoesNotLogTheSecret() throws IOException {
+    String secret = HexFormat.of().formatHex("k".repeat(16).getBytes(UTF_8));
+    try (OwnPostgres server = new OwnPostgres(folder.resolve("data"))) {
+      server.execute(
+          "create table items as select 1 as id, 'note 1' as note",
+          "alter table items add primary key (id)",
+          "alter system set logging_collector = on",
+          "alter system set log_statement = 'all'");
+      server.close();
+      server.start();
+      TestDataset dataset = TestDataset.table("items").mask("note", "hash").maskSecret("k");
+
+      Page page = serve(server.url(), EndpointSettings.Limits.DEFAULT, dataset).page(Map.of());
+
+      String hash = Hashing.sha256().hashString("k".repeat(16) + "note 1", UTF_8).toString();
+      assertThat(page.toString()).contains(hash.substring(0, 20));
+      Supplier<String> log =
+          () -> server.column("select pg_read_file(pg_current_logfile())").get(0);
+      Program.until(() -> log.get().contains("pg_read_file"));
+      assertThat(log.get()).contains("= 'pagekeel.mask_secret'").doesNotContain(secret);
+    }
   }
 
   @Test

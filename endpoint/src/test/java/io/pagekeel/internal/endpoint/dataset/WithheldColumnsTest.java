@@ -72,6 +72,19 @@ class WithheldColumnsTest extends EndpointScenario {
   }
 
   @Test
+  void aFailedQueryNamesNothingBehindAViewToAnAgent() {
+    db.execute(
+        "create domain salary_band as int check (value < 0)",
+        "create view pay as select id, (salary::salary_band > 0)::text as paid from items");
+
+    JsonNode error = serve(table("pay").key("id")).error(Map.of());
+
+    assertThat(error.path("code").asText()).isEqualTo("database_error");
+    assertThat(error.toString()).contains("PostgreSQL's log").doesNotContain("salary");
+    assertThat(endpoint.as("bulk").error(Map.of()).toString()).contains("salary_band");
+  }
+
+  @Test
   void anAgentIsNotToldWhereTheDatabaseIs() {
     Caller agent =
         serve(

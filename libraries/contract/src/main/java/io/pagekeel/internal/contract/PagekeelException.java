@@ -68,6 +68,20 @@ public final class PagekeelException extends RuntimeException {
     return reason == null ? failure.getClass().getSimpleName() : reason;
   }
 
+  /**
+   * This error for a caller who may not learn its cause.
+   *
+   * @param whereTheCauseIs how the operator can see it, as in {@code with "pagekeel check"}
+   */
+  public PagekeelException redacted(String fixedMessage, String whereTheCauseIs) {
+    String askOperator = "ask the operator, who can see the cause " + whereTheCauseIs + ".";
+    String next =
+        code.severity() == ErrorCode.Severity.TRANSIENT
+            ? "Try again shortly. If it lasts, " + askOperator
+            : "Do not repeat the call, but " + askOperator;
+    return code.error(fixedMessage, next).withRetryAfter(retryAfter).causedBy(this);
+  }
+
   public PagekeelException causedBy(Throwable cause) {
     initCause(cause);
     return this;

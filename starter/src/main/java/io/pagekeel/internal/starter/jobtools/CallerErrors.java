@@ -37,17 +37,7 @@ final class CallerErrors {
     if (ABOUT_THE_REQUEST.contains(coded.code())) {
       return coded;
     }
-    String askOperator =
-        "ask the operator, who can see the cause with \"pagekeel check\" or \"pagekeel status\".";
-    String nextStep =
-        coded.code().severity() == ErrorCode.Severity.TRANSIENT
-            ? "Try again shortly. If it lasts, " + askOperator
-            : "Do not repeat the call, but " + askOperator;
-    return coded
-        .code()
-        .error(message(coded.code()), nextStep)
-        .withRetryAfter(coded.retryAfter())
-        .causedBy(coded);
+    return coded.redacted(message(coded.code()), "with \"pagekeel check\" or \"pagekeel status\"");
   }
 
   /** For a run that waits or has stopped. */

@@ -78,26 +78,32 @@ public final class Database implements AutoCloseable {
    * What a transaction needs beyond the fixed settings. All of it ends with the transaction, so
    * nothing leaks through a pooler.
    *
+   * @param secrets settings in hexadecimal that must stay out of the server's log
    * @param schemas added to the search path, for the operators of their types
    * @param oneSnapshot whether it is REPEATABLE READ
    */
   public record Session(
       Map<String, String> settings,
+      Map<String, String> secrets,
       List<String> schemas,
       boolean oneSnapshot,
       @Nullable ExportedSnapshot imported) {
     public static final Session PLAIN = new Session(Map.of(), List.of());
 
     public Session(Map<String, String> settings, List<String> schemas) {
-      this(settings, schemas, false, null);
+      this(settings, Map.of(), schemas, false, null);
+    }
+
+    public Session withSecrets(Map<String, String> others) {
+      return new Session(settings, others, schemas, oneSnapshot, imported);
     }
 
     public Session repeatable() {
-      return new Session(settings, schemas, true, imported);
+      return new Session(settings, secrets, schemas, true, imported);
     }
 
     public Session importing(ExportedSnapshot snapshot) {
-      return new Session(settings, schemas, true, snapshot);
+      return new Session(settings, secrets, schemas, true, snapshot);
     }
   }
 
@@ -178,7 +184,7 @@ public final class Database implements AutoCloseable {
     return SqlErrors.explain(failure, url, writable);
   }
 
-  /** Gives a transaction its settings, in one round trip. */
+  /** Gives a transaction its settings in one round trip, and each secret in two more. */
   public Transaction begin(Connection connection, Session session) throws SQLException {
     return setup.begin(connection, session);
   }

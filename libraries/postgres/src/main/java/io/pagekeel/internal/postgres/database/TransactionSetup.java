@@ -117,6 +117,9 @@ final class TransactionSetup {
       if (imported != null && !imported.digest().equals(row.getString(2))) {
         throw new SQLException("another snapshot has that name now", SqlErrors.NO_SUCH_SNAPSHOT);
       }
+      for (Map.Entry<String, String> secret : session.secrets().entrySet()) {
+        SecretSettings.set(connection, secret.getKey(), secret.getValue());
+      }
       return new Transaction(connection, row.getString(1));
     }
   }

@@ -78,8 +78,8 @@ record LakeTable(TablePlace place, LakeCatalog catalog, LakeSettings settings) {
     if (objection.isPresent()) {
       throw ErrorCode.TARGET_NOT_EMPTY.error(
           "the Iceberg table " + place + " " + objection.get(),
-          "Choose another folder. To replace its rows with the source's, run the job once with"
-              + " --adopt (\"adopt: true\").");
+          "Choose another folder. To replace its rows with the source's, add --adopt to sync,"
+              + " or \"adopt: true\" to the job, for one run.");
     }
   }
 

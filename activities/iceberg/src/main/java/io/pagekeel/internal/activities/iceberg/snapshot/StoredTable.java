@@ -36,8 +36,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record StoredTable(List<Location> versions) {
   private static final String WRITE_ANEW =
-      "Do not rely on this table. To write it anew, run its job with --full, and with --adopt if"
-          + " another writer has changed it.";
+      "Do not rely on this table. To write it anew, run its job with --full. If another writer"
+          + " has changed it, also add --adopt to sync, or \"adopt: true\" to the job.";
 
   /** Takes a table's folder, or a file of its metadata. Empty if that is neither. */
   public static Optional<StoredTable> at(Location named) {

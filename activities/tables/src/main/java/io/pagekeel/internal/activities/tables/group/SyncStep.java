@@ -132,7 +132,8 @@ final class SyncStep {
             "the source is behind the state that the copy was last made from, so a run would take"
                 + " the copy back in time",
             "Let the standby catch up, or read from the primary. If the source was restored, and"
-                + " the copy should go back with it, add --adopt (\"adopt: true\").");
+                + " the copy should go back with it, add --adopt to sync, or \"adopt: true\" to the"
+                + " job.");
       }
       LockSupport.parkNanos(WAIT_FOR_SOURCE.dividedBy(10).toNanos());
       current = snapshots.current(opening.run(), null, tables::progress);

@@ -202,7 +202,8 @@ final class TableSyncPlanner {
         "the target %s holds %d rows that this mirror did not write, and the source has %d"
             .formatted(member.target(), there, inSource),
         "Check that the source and the target are not swapped. To overwrite those rows and delete"
-            + " the ones that the source lacks, add --adopt (\"adopt: true\").");
+            + " the ones that the source lacks, add --adopt to sync, or \"adopt: true\" to the"
+            + " job.");
   }
 
   private CopyChange change(
