@@ -26,6 +26,7 @@ import io.pagekeel.internal.endpoint.keys.KeyRing;
 import io.pagekeel.internal.postgres.catalogue.Column;
 import io.pagekeel.internal.postgres.catalogue.Relation;
 import io.pagekeel.internal.postgres.catalogue.ValueType;
+import io.pagekeel.internal.postgres.dump.ArchiveContents;
 import io.pagekeel.internal.starter.config.setting.Parsers;
 import io.pagekeel.internal.web.Proxies;
 import io.pagekeel.internal.workflows.JobId;
@@ -133,6 +134,7 @@ public final class Fuzz {
         case "manifest" -> export(input, Manifest.NAME);
         case "parquet" -> export(input, "part-00001-2a94a7a0.parquet");
         case "group-manifest" -> groupManifest(input);
+        case "archive" -> ArchiveContents.read(input);
         case "report" -> new ReportRows(written("input.rows", input)).read(0, 100, input.length);
         default -> FuzzText.parse(PARSER, text);
       }

@@ -33,7 +33,9 @@ class ReplayTest {
         "0.2-table-of-group",
         "0.2-tick",
         "0.3-repair-approved",
-        "0.3-follower"
+        "0.3-follower",
+        "0.3-export-loses-snapshots",
+        "0.3-mirror-pause-resume"
       })
   void aRecordedHistoryReplays(String name) throws Exception {
     WorkflowReplayer.replayWorkflowExecutionFromResource(

@@ -1,9 +1,11 @@
 package io.pagekeel.internal.postgres.dump;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Schema;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +16,7 @@ import java.util.stream.Stream;
  * Reads the table of contents of an archive in pg_dump's custom format, as {@code
  * pg_backup_archiver.c} writes it.
  */
-final class ArchiveContents {
+public final class ArchiveContents {
   private static final String MAGIC = "PGDMP";
 
   /**
@@ -52,8 +54,16 @@ final class ArchiveContents {
     offsetBytes = archive.get();
   }
 
-  static List<Schema.Definition> read(byte[] archive) {
-    return new ArchiveContents(archive).entries();
+  public static List<Schema.Definition> read(byte[] archive) {
+    try {
+      return new ArchiveContents(archive).entries();
+    } catch (BufferUnderflowException | IllegalArgumentException e) {
+      throw ErrorCode.INVALID_CONFIGURATION
+          .error(
+              "pg_dump has written an archive that is cut short or garbled",
+              "If the pg_dump on the PATH is a script, let it pass the output on unchanged.")
+          .causedBy(e);
+    }
   }
 
   private List<Schema.Definition> entries() {
@@ -103,9 +113,9 @@ final class ArchiveContents {
   }
 
   private String text(int length) {
-    byte[] bytes = new byte[length];
-    archive.get(bytes);
-    return new String(bytes, UTF_8);
+    int start = archive.position();
+    skip(length);
+    return new String(archive.array(), start, length, UTF_8);
   }
 
   private void skipStrings(int count) {
@@ -115,6 +125,7 @@ final class ArchiveContents {
   }
 
   private void skip(int bytes) {
+    checkArgument(bytes >= 0);
     archive.position(archive.position() + bytes);
   }
 }
