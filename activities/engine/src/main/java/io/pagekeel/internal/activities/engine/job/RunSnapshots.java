@@ -60,7 +60,7 @@ public record RunSnapshots(SnapshotSource source, Ledger ledger, boolean wanted)
     Optional<Current> stored = stored();
     if (stored.isEmpty()) {
       Progress first = progress.get();
-      return take(run, first, first.isClosing(), 0, 0);
+      return take(stored, run, first, first.isClosing(), 0, 0);
     }
     Current last = stored.get();
     String token = last.snapshot().token();
@@ -75,14 +75,14 @@ public record RunSnapshots(SnapshotSource source, Ledger ledger, boolean wanted)
     Progress now = progress.get();
     int lost = last.lost() + (token == null ? 0 : 1);
     if (!isOwn) {
-      return take(run, now, now.isClosing(), now.pages() == 0 ? 0 : lost, 0);
+      return take(stored, run, now, now.isClosing(), now.pages() == 0 ? 0 : lost, 0);
     }
     int closingLost = last.closingLost() + (last.closing() ? 1 : 0);
     boolean isStuck = now.pages() <= last.pagesBefore();
     if (closingLost >= MAX_CLOSING_LOSSES) {
       throw keepsLosing(requireNonNull(cause));
     }
-    return take(run, now, now.isClosing() || isStuck, lost, closingLost);
+    return take(stored, run, now, now.isClosing() || isStuck, lost, closingLost);
   }
 
   /**
@@ -135,7 +135,17 @@ public record RunSnapshots(SnapshotSource source, Ledger ledger, boolean wanted)
     }
   }
 
-  private Current take(String run, Progress progress, boolean closing, int lost, int closingLost) {
+  /**
+   * Takes a snapshot to follow the one that was {@code seen}. Pages can be brought up to a later
+   * snapshot but not back to an earlier one, so a stalled attempt must not store its own late.
+   */
+  private Current take(
+      Optional<Current> seen,
+      String run,
+      Progress progress,
+      boolean closing,
+      int lost,
+      int closingLost) {
     Current taken =
         new Current(
             LedgerRecords.VERSION,
@@ -145,7 +155,10 @@ public record RunSnapshots(SnapshotSource source, Ledger ledger, boolean wanted)
             progress.pages(),
             lost,
             closingLost);
-    ledger.setRecord(KIND, taken);
+    if (!ledger.replaceRecord(KIND, Current.class, seen, taken)) {
+      release(taken);
+      throw LedgerRecords.overtaken();
+    }
     return taken;
   }
 

@@ -58,6 +58,12 @@ public interface Ledger {
    */
   void setRecord(String kind, @Nullable Object record);
 
+  /**
+   * Stores such a record only over the one that was {@code seen}, so that a stalled attempt cannot
+   * put back an older state. Returns false if another attempt may have stored its own since.
+   */
+  <T> boolean replaceRecord(String kind, Class<T> type, Optional<T> seen, T record);
+
   /** Deletes the ledger itself, with any open pass. */
   void erase();
 

@@ -52,6 +52,13 @@ public final class LedgerRecords {
         "Run the job again.");
   }
 
+  /** The workflow takes the step again, from what the other attempt has stored. */
+  public static PagekeelException overtaken() {
+    return ErrorCode.UNAVAILABLE.error(
+        "another attempt at this step has overtaken it, or the target has lost its latest commits",
+        "Run the job again.");
+  }
+
   public static PagekeelException closed() {
     return ErrorCode.PASS_CLOSED.error(
         "another run has finished or discarded this pass",

@@ -287,6 +287,21 @@ public final class StoreLedger implements Ledger {
   }
 
   @Override
+  public <T> boolean replaceRecord(String kind, Class<T> type, Optional<T> seen, T record) {
+    String key = kind + ".json";
+    if (seen.isEmpty()) {
+      return records.call(() -> store.create(key, Content.json(record)));
+    }
+    return records
+        .readVersioned(key, type)
+        .filter(stored -> stored.record().equals(seen.get()))
+        .map(
+            stored ->
+                records.call(() -> store.replace(key, stored.version(), Content.json(record))))
+        .orElse(false);
+  }
+
+  @Override
   public RunnerLock runnerLock() {
     return runnerLock;
   }

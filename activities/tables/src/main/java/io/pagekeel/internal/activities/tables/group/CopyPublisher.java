@@ -9,7 +9,6 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimap;
 import com.google.common.collect.Sets;
-import io.pagekeel.internal.activities.engine.group.ChildJob;
 import io.pagekeel.internal.activities.tables.apply.ChangeApplier;
 import io.pagekeel.internal.activities.tables.apply.ForeignKeyGraph;
 import io.pagekeel.internal.activities.tables.apply.OrphanCheck;
@@ -97,11 +96,16 @@ final class CopyPublisher {
    * was published, or those that a trigger or a cascade has written to.
    */
   List<SyncedTable> publish() {
+    Optional<SyncedTable> stopsAll =
+        tables.values().stream()
+            .filter(table -> table.hasFailed() && !TableFailures.sparesOtherTables(table.failure()))
+            .findFirst();
     List<List<SyncedTable>> families = new ArrayList<>();
     for (List<SyncedTable> family : families()) {
-      Optional<SyncedTable> failed = family.stream().filter(SyncedTable::hasFailed).findFirst();
+      Optional<SyncedTable> failed =
+          family.stream().filter(SyncedTable::hasFailed).findFirst().or(() -> stopsAll);
       if (failed.isPresent()) {
-        holdBack(family, failed.get().target());
+        holdBack(family, failed.get().target(), failed.get().failure());
       } else {
         families.add(family.stream().filter(table -> !table.progress.isPublished).toList());
       }
@@ -157,15 +161,9 @@ final class CopyPublisher {
         .toList();
   }
 
-  private void holdBack(List<SyncedTable> family, String failed) {
+  private void holdBack(List<SyncedTable> family, String failed, ErrorCode code) {
     String source = requireNonNull(tables.get(failed)).plan.member().table();
-    JobError tied =
-        JobError.of(
-            ErrorCode.PARENT_FAILED,
-            "it was left as it was, because foreign keys tie it to "
-                + source
-                + ", which was not copied",
-            "Mend that table first.");
+    JobError tied = TableFailures.heldBackBy(source, code);
     family.stream()
         .filter(table -> !table.hasFailed() && !table.progress.isPublished)
         .forEach(table -> failures.putIfAbsent(table.target(), tied));
@@ -272,7 +270,7 @@ final class CopyPublisher {
     } catch (SQLException e) {
       failure = new TableFailure(changed.get(0).target(), group.database().explain(e));
     }
-    if (!ChildJob.concernsOneChild(failure.error())) {
+    if (!TableFailures.sparesOtherTables(failure.error().code())) {
       throw failure.error();
     }
     connection.rollback(before);
@@ -283,7 +281,7 @@ final class CopyPublisher {
       throw new StaleStaging(unread);
     }
     failures.put(failure.table(), JobError.of(failure.error()));
-    holdBack(family, failure.table());
+    holdBack(family, failure.table(), failure.error().code());
   }
 
   private void apply(Connection connection, List<SyncedTable> family, List<SyncedTable> changed)

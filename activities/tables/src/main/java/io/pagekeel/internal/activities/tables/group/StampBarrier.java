@@ -53,7 +53,10 @@ record StampBarrier(BarrierPoll source, Ledger ledger) {
             .orElse(null);
     BarrierStatus oldest = earlier.filter(barrier -> barrier.token() != null).orElse(fresh);
     Marks marks = new Marks(LedgerRecords.VERSION, run, passed, oldest.token(), oldest.heldBy());
-    ledger.setRecord(KIND, marks);
+    // A stalled attempt's mark may be later than the snapshot that the run has taken since.
+    if (!ledger.replaceRecord(KIND, Marks.class, stored, marks)) {
+      throw LedgerRecords.overtaken();
+    }
     return marks;
   }
 

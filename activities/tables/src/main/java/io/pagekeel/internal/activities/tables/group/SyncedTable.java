@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
 import io.pagekeel.internal.activities.engine.dataset.DatasetSource;
+import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.ledger.TableRecords;
 import io.pagekeel.internal.activities.tables.schema.CopyFingerprint;
@@ -102,6 +103,11 @@ final class SyncedTable {
 
   boolean hasFailed() {
     return plan.problem() != null || progress.error != null;
+  }
+
+  /** Call it only if the table has failed. */
+  ErrorCode failure() {
+    return plan.problem() == null ? requireNonNull(progress.error).code() : plan.problem().code();
   }
 
   DatasetSource source() {
@@ -214,10 +220,7 @@ final class SyncedTable {
       entries.add(new TableRecords.Entry(table.target(), table.progress, expected));
     }
     if (!group.ledger().ofTables(connection).write(TableProgress.KIND, entries)) {
-      throw ErrorCode.UNAVAILABLE.error(
-          "another attempt at this step has overtaken it, or the target has lost its latest"
-              + " commits",
-          "Run the job again.");
+      throw LedgerRecords.overtaken();
     }
   }
 

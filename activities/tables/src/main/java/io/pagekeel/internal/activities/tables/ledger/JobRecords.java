@@ -128,8 +128,13 @@ public final class JobRecords {
    * then the caller stores one.
    */
   public Optional<TargetSample> lockFootprint() throws SQLException {
-    Sql.of("select pg_advisory_xact_lock(hashtext(?), hashtext(?))", FOOTPRINT, id).run(connection);
-    return read(FOOTPRINT, TargetSample.class);
+    return lock(FOOTPRINT, TargetSample.class);
+  }
+
+  /** Reads a record, and locks it for the rest of the transaction even if there is none yet. */
+  <T> Optional<T> lock(String kind, Class<T> type) throws SQLException {
+    Sql.of("select pg_advisory_xact_lock(hashtext(?), hashtext(?))", kind, id).run(connection);
+    return read(kind, type);
   }
 
   public void storeFootprint(TargetSample footprint) throws SQLException {

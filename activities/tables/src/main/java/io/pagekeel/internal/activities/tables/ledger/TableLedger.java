@@ -229,6 +229,21 @@ public final class TableLedger implements Ledger {
   }
 
   @Override
+  public <T> boolean replaceRecord(String kind, Class<T> type, Optional<T> seen, T record) {
+    String id = id();
+    return database.transact(
+        Database.Session.PLAIN,
+        tx -> {
+          JobRecords records = job(tx.connection(), id);
+          if (!records.areKept() || !records.lock(kind, type).equals(seen)) {
+            return false;
+          }
+          records.set(kind, record);
+          return true;
+        });
+  }
+
+  @Override
   public RunnerLock runnerLock() {
     return runnerLock;
   }

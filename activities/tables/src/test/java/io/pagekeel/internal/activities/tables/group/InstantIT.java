@@ -1,17 +1,27 @@
 package io.pagekeel.internal.activities.tables.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pagekeel.internal.activities.engine.job.RunSnapshots;
+import io.pagekeel.internal.activities.engine.source.SnapshotSource;
 import io.pagekeel.internal.activities.tables.fixture.GroupScenario;
 import io.pagekeel.internal.contract.Consistency;
 import io.pagekeel.internal.contract.ErrorCode;
+import io.pagekeel.internal.contract.JobError;
+import io.pagekeel.internal.contract.SourceSnapshot;
 import io.pagekeel.internal.endpoint.tools.AuditEntry;
+import io.pagekeel.internal.testing.Program;
 import io.pagekeel.internal.workflows.JobState;
 import io.pagekeel.internal.workflows.JobStatus;
 import io.pagekeel.internal.workflows.TableStatus;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -199,6 +209,98 @@ class InstantIT extends GroupScenario {
     warehouse.execute("alter table lines drop constraint lines_id_check");
     change(2);
     becomesEqual();
+  }
+
+  @Test
+  void aFailureThatIsNotTheTablesOwnKeepsEveryTableAtItsInstant() {
+    String before = becomesEqual().last().asOf();
+    change(1);
+    endpoint.afterEachPageOf(
+        "savings",
+        () -> {
+          throw new IllegalStateException("the page cannot be sent");
+        });
+
+    JobStatus status = run();
+
+    assertConsistent();
+    assertThat(status.error().code()).isEqualTo(ErrorCode.INTERNAL);
+    assertThat(status.tables()).extracting(TableStatus::asOf).containsOnly(before);
+
+    endpoint.afterEachCall(() -> {});
+    becomesEqual();
+  }
+
+  @Test
+  void aStalledAttemptCannotTakeARunBackToItsOlderSnapshot() throws SQLException {
+    becomesEqual();
+    // With an open transaction, both snapshots have the same horizon.
+    closedAtEnd(db.connect()).createStatement().execute("begin; select pg_current_xact_id()");
+    change(1);
+    TableGroupJob job = wiredGroup();
+    StallingSource stalling = new StallingSource(job.source().snapshots().orElseThrow());
+    RunSnapshots stalled = new RunSnapshots(stalling, job.ledger(), true);
+    FutureTask<RunSnapshots.Current> attempt =
+        new FutureTask<>(
+            () ->
+                stalled.current(
+                    stalled.stored().orElseThrow().run(),
+                    JobError.of(ErrorCode.SNAPSHOT_LOST, "it has expired", ""),
+                    () -> new RunSnapshots.Progress(1, false)));
+    AtomicReference<String> lost = new AtomicReference<>();
+    endpoint.afterEachPageOf(
+        "checking",
+        () -> {
+          String now = stalled.stored().orElseThrow().snapshot().id();
+          if (lost.compareAndSet(null, now)) {
+            new Thread(attempt).start();
+            stalling.hasSnapshot.join();
+            change(2);
+          } else if (!now.equals(lost.get())) {
+            stalling.mayGoOn.complete(true);
+            Program.until(attempt::isDone);
+          }
+        });
+
+    runs();
+
+    assertConsistent();
+    assertEqual();
+    assertThatThrownBy(attempt::get).hasMessageContaining("overtaken");
+  }
+
+  /** Stalls between taking a snapshot and returning it. */
+  private static final class StallingSource implements SnapshotSource {
+    final CompletableFuture<Boolean> hasSnapshot = new CompletableFuture<>();
+    final CompletableFuture<Boolean> mayGoOn = new CompletableFuture<>();
+    private final SnapshotSource source;
+
+    StallingSource(SnapshotSource source) {
+      this.source = source;
+    }
+
+    @Override
+    public SourceSnapshot open(boolean wanted, boolean closing) {
+      SourceSnapshot snapshot = source.open(wanted, closing);
+      hasSnapshot.complete(true);
+      mayGoOn.join();
+      return snapshot;
+    }
+
+    @Override
+    public void renew(String token) {
+      source.renew(token);
+    }
+
+    @Override
+    public Renewal keepRenewing(String token) {
+      return source.keepRenewing(token);
+    }
+
+    @Override
+    public void release(String token) {
+      source.release(token);
+    }
   }
 
   @Test
