@@ -6,7 +6,7 @@
 
   <groupId>io.pagekeel</groupId>
   <artifactId>pagekeel</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Pagekeel</name>
   <description>Delivers every row exactly once, or says loudly that it did not.</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.pagekeel</groupId>
     <artifactId>pagekeel</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 

@@ -26,7 +26,7 @@
     <dependency>
       <groupId>io.pagekeel</groupId>
       <artifactId>pagekeel-starter</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -43,7 +43,7 @@
       <!-- Starts a PostgreSQL for the test. Use whatever your own tests use. -->
       <groupId>io.pagekeel</groupId>
       <artifactId>pagekeel-throwaway</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
