@@ -76,7 +76,12 @@ final class InheritedRulesCheck {
                 name,
                 hiddenIn.qualifiedName(),
                 copied.qualifiedName()),
-        "Add %s.%s to \"%s\" (--%3$s).".formatted(copied.qualifiedName(), name, key));
+        "Add --%s %s.%s%s (\"%1$s\")."
+            .formatted(
+                key,
+                copied.qualifiedName(),
+                name,
+                isExcluded ? "" : "=" + rules.maskOf(hiddenIn.names(), column).orElseThrow()));
   }
 
   private boolean hides(MatchedTable table, String column) {

@@ -114,6 +114,12 @@ public record Scope(
     return conditions.contains(exclusionOf(column));
   }
 
+  /** Whether a rule excludes or masks any column. */
+  public boolean hidesColumns() {
+    return !layout.maskedColumns().isEmpty()
+        || conditions.stream().anyMatch(condition -> condition.startsWith(exclusionOf("")));
+  }
+
   /** Whether the operator has chosen to leave the column out. */
   public boolean withholds(String column) {
     return excludes(column) || (columnsListed && !columnNames().contains(column));

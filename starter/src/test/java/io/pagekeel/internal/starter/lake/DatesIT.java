@@ -205,6 +205,27 @@ class DatesIT extends LakeScenario {
   }
 
   @Test
+  void aDateThatWasDeliveredJustBeforeItsRunStoppedIsNotDeliveredAgain() throws Exception {
+    nightly(YESTERDAY, "to: {database: db, table: copy, write: append}");
+    db.execute("create table copy (like items)");
+    runFor(daysAgo(1));
+    db.execute(
+        """
+        update pagekeel_ledger.marks set mark = (mark::jsonb || jsonb_build_object(
+          'due_from', '%1$s', 'finished', '[]'::jsonb, 'begun', jsonb_build_object('%1$s', '%1$sT23:00:00Z')))::text
+        where kind = 'calendar'
+        """
+            .formatted(daysAgo(1)));
+
+    JobStatus next = run(StartRequest.PLAIN);
+
+    assertThat(dates(next)).containsExactly(daysAgo(0));
+    assertThat(next.last().backlog()).isNull();
+    assertThat(db.value("select count(*) || ' ' || count(distinct id) from copy"))
+        .isEqualTo("48 48");
+  }
+
+  @Test
   void datesThatAreLeftToLaterRunsFailTheCheck() throws Exception {
     nightly(YESTERDAY, "to: {file: \"{date}.csv\"}");
     firstRan(34);

@@ -65,6 +65,12 @@ public final class SqlErrors {
     return state(e).startsWith("22") || state(e).equals("42601");
   }
 
+  /** Whether it is about the session or the server, and so could have met any statement. */
+  public static boolean concernsSession(PagekeelException failure) {
+    return failure.getCause() instanceof SQLTransientConnectionException
+        || hasState(failure, "(08|25|26|28|3D|53|57|58|XX).*|42P05");
+  }
+
   /** Whether {@code failure} stands for an error of PostgreSQL's whose state matches. */
   public static boolean hasState(PagekeelException failure, String pattern) {
     return failure.getCause() instanceof SQLException cause && state(cause).matches(pattern);

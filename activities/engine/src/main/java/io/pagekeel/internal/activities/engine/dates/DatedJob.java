@@ -6,8 +6,10 @@ import com.google.common.collect.Comparators;
 import io.pagekeel.internal.activities.engine.group.ChildJob;
 import io.pagekeel.internal.activities.engine.group.ParentJob;
 import io.pagekeel.internal.activities.engine.group.ParentRecord;
+import io.pagekeel.internal.activities.engine.group.ProtectionsRecord;
 import io.pagekeel.internal.activities.engine.history.RunHistory;
 import io.pagekeel.internal.activities.engine.job.Job;
+import io.pagekeel.internal.activities.engine.job.SingleJob;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.ledger.LedgerHead;
 import io.pagekeel.internal.activities.engine.ledger.LedgerStatus;
@@ -90,7 +92,9 @@ public final class DatedJob implements ParentJob {
     boolean sharesLedger =
         job.ledger().runnerLock().equals(jobs.apply(date.plusDays(1)).ledger().runnerLock());
     return new ChildJob(
-        job,
+        job instanceof SingleJob single
+            ? single.protectedBy(new ProtectionsRecord(ledger, /* isOfGroup= */ false))
+            : job,
         this,
         sharesLedger ? ChildJob.Unfinished.RESUMED_IF_POSSIBLE : ChildJob.Unfinished.RESUMED,
         /* takesFull= */ true,
@@ -107,7 +111,7 @@ public final class DatedJob implements ParentJob {
     }
     boolean hasJustBegun =
         storedCalendar()
-            .begunAt(date)
+            .flatMap(calendar -> calendar.begunAt(date))
             .map(begunAt -> Duration.between(begunAt, Instant.now()).abs())
             .filter(waited -> waited.compareTo(DatesOfRun.LATENESS) < 0)
             .isPresent();
@@ -161,7 +165,9 @@ public final class DatedJob implements ParentJob {
     ledger.headOrCreate();
     ZonedDateTime now = ZonedDateTime.now(zone);
     LocalDate own = DatesOfRun.own(opening.start(), schedule, now);
-    DateCalendar calendar = calendar(opening.start(), own, now.toLocalDate());
+    Optional<DateCalendar> seen = storedCalendar();
+    DateCalendar calendar =
+        calendar(seen.orElse(DateCalendar.EMPTY), opening.start(), own, now.toLocalDate());
     if (!schedule.selectsRows()) {
       for (LocalDate left : calendar.begunDates()) {
         if (!left.equals(own)) {
@@ -170,7 +176,8 @@ public final class DatedJob implements ParentJob {
       }
     }
     DatesOfRun run = DatesOfRun.of(opening.start(), schedule, calendar, now, this::isComplete);
-    ledger.setRecord(DateCalendar.KIND, beginning(run, now.toInstant()));
+    ledger.advanceRecord(
+        DateCalendar.KIND, DateCalendar.class, seen, beginning(run, now.toInstant()));
     ParentRecord record = new ParentRecord(this);
     List<GroupPlan.Unit> units = run.dates().stream().map(this::unit).toList();
     return record.begin(
@@ -211,16 +218,16 @@ public final class DatedJob implements ParentJob {
     return new LedgerStatus(id, on(date).ledger()).completed().isPresent();
   }
 
-  private DateCalendar storedCalendar() {
-    return ledger.record(DateCalendar.KIND, DateCalendar.class).orElse(DateCalendar.EMPTY);
+  private Optional<DateCalendar> storedCalendar() {
+    return ledger.record(DateCalendar.KIND, DateCalendar.class);
   }
 
   /**
    * The stored calendar, corrected for a clock that was ahead, and started if this is the job's
    * first run.
    */
-  private DateCalendar calendar(StartRequest start, LocalDate own, LocalDate today) {
-    DateCalendar stored = storedCalendar();
+  private DateCalendar calendar(
+      DateCalendar stored, StartRequest start, LocalDate own, LocalDate today) {
     DateCalendar past = stored.upTo(today);
     if (stored.isAheadOf(today)) {
       // A clock was ahead. The dates' own ledgers show where the job had really come to.
@@ -280,7 +287,8 @@ public final class DatedJob implements ParentJob {
       // This date's rows do not exist yet, so it must run again on its own day.
       return true;
     }
-    DateCalendar calendar = storedCalendar();
+    Optional<DateCalendar> seen = storedCalendar();
+    DateCalendar calendar = seen.orElse(DateCalendar.EMPTY);
     if (calendar.begunAt(finished).filter(at -> schedule.isOpen(finished, at)).isEmpty()) {
       calendar = calendar.ending(finished);
     }
@@ -292,7 +300,8 @@ public final class DatedJob implements ParentJob {
       // This run's notes have reported the missed dates, so later runs need not.
       calendar = calendar.finishing(calendar.missingBefore(finished));
     }
-    ledger.setRecord(DateCalendar.KIND, calendar.finishing(List.of(finished)));
+    ledger.advanceRecord(
+        DateCalendar.KIND, DateCalendar.class, seen, calendar.finishing(List.of(finished)));
     return true;
   }
 
@@ -306,7 +315,7 @@ public final class DatedJob implements ParentJob {
     if (!schedule.selectsRows()) {
       return null;
     }
-    DateCalendar calendar = storedCalendar();
+    DateCalendar calendar = storedCalendar().orElse(DateCalendar.EMPTY);
     NavigableSet<LocalDate> missing = new TreeSet<>(calendar.begunDates());
     missing.removeIf(date -> schedule.isOpen(date, Instant.now()));
     calendar.latestDate().map(calendar::missingBefore).ifPresent(missing::addAll);

@@ -53,7 +53,8 @@ record DatesOfRun(List<LocalDate> dates, DateCalendar calendar, List<String> not
     LocalDate end = Comparators.min(own, now.toLocalDate());
     LocalDate latest = stored.latestDate().orElse(end);
     List<LocalDate> idle = schedule.idleBetween(latest, end);
-    DateCalendar calendar = stored.finishing(idle).reaching(end);
+    DateCalendar calendar =
+        withDelivered(stored, schedule, isComplete).finishing(idle).reaching(end);
     List<LocalDate> missing = calendar.missingBefore(end);
     if (!schedule.selectsRows()) {
       return new DatesOfRun(List.of(own), calendar, notesOnLost(missing));
@@ -85,6 +86,25 @@ record DatesOfRun(List<LocalDate> dates, DateCalendar calendar, List<String> not
         Stream.concat(owed.stream().limit(MAX_MISSING_IN_A_RUN), Stream.of(own)).toList(),
         calendar,
         notes);
+  }
+
+  /**
+   * A run may have stopped after a date's pass was complete, and before the calendar said so. That
+   * date must not deliver its rows a second time.
+   */
+  private static DateCalendar withDelivered(
+      DateCalendar stored, DateSchedule schedule, Predicate<LocalDate> isComplete) {
+    if (!schedule.repeatsRows() || !schedule.selectsRows()) {
+      return stored;
+    }
+    DateCalendar calendar = stored;
+    for (LocalDate date : stored.begunDates()) {
+      if (isComplete.test(date)) {
+        boolean beganEarly = schedule.isOpen(date, stored.begunAt(date).orElseThrow());
+        calendar = (beganEarly ? calendar : calendar.ending(date)).finishing(List.of(date));
+      }
+    }
+    return calendar;
   }
 
   private static String noteOnOpenWindow(LocalDate date, DateSchedule schedule) {

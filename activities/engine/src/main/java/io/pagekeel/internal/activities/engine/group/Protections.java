@@ -25,6 +25,7 @@ public final class Protections {
   public static final String KIND = "protections";
 
   private final SourceTables source;
+  private final boolean isOfGroup;
   private final Map<Long, Protection> before;
   private final Set<RuleCoverage.WhereRule> formerWhereRules;
 
@@ -34,7 +35,9 @@ public final class Protections {
    */
   public record Stored(int version, Map<Long, Protection> relations) {}
 
-  public Protections(Optional<Stored> stored, SourceTables source) {
+  /** The rules of a group name their table. */
+  public Protections(Optional<Stored> stored, SourceTables source, boolean isOfGroup) {
+    this.isOfGroup = isOfGroup;
     this.source = source;
     this.before = stored.map(Stored::relations).orElse(Map.of());
     this.formerWhereRules =
@@ -108,7 +111,7 @@ public final class Protections {
         || !formerWhereRules.containsAll(now);
   }
 
-  private static Optional<PagekeelException> lostColumns(
+  private Optional<PagekeelException> lostColumns(
       SourceTables.Table table, RuleCoverage.Partition relation, Protection former) {
     List<String> columns = new ArrayList<>();
     List<String> formerNames = new ArrayList<>();
@@ -122,7 +125,8 @@ public final class Protections {
       if (!former.readAs().equals(table.qualifiedName()) || !hidden.name().equals(field.name())) {
         columns.add(NamePattern.exactly(field.name()));
         formerNames.add(former.readAs() + "." + NamePattern.exactly(hidden.name()));
-        rules.add(hidden.ruleFor(table.qualifiedName() + "." + NamePattern.exactly(field.name())));
+        String prefix = isOfGroup ? table.qualifiedName() + "." : "";
+        rules.add(hidden.ruleFor(prefix + NamePattern.exactly(field.name())));
       }
     }
     if (columns.isEmpty()) {
@@ -147,7 +151,10 @@ public final class Protections {
   private static PagekeelException error(String problem, String rule) {
     return ErrorCode.TARGET_MISMATCH.error(
         problem + ", and no rule keeps that back now",
-        "Add " + rule + ". To copy those values after all, remove that rule again after one run.");
+        "Add "
+            + rule
+            + ". If those values should be copied after all, run once with that rule, and then"
+            + " remove it.");
   }
 
   /** Whether a rule for the table is new or has changed, so that its copy may hold too much. */

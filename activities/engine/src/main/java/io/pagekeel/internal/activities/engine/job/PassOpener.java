@@ -2,6 +2,7 @@ package io.pagekeel.internal.activities.engine.job;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pagekeel.internal.activities.engine.dataset.DatasetSource;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.ledger.LedgerHead;
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
@@ -88,7 +89,7 @@ final class PassOpener {
             .planAfter(
                 Digests.randomHex(16), job.consumer().formatOfNewPass(), job.pace(), complete);
     try {
-      job.consumer().checkPlan(signed.plan());
+      check(signed.plan());
       PageConsumer.Target target = prepare(signed.plan().definition());
       long resumedAtRows = seen.latest(opening.run()).map(LedgerHead.Run::resumedAtRows).orElse(0L);
       ledger.open(
@@ -202,7 +203,7 @@ final class PassOpener {
             : job.source().plan(id, format, job.pace(), reading, since);
     Plan plan = signed.plan();
     try {
-      job.consumer().checkPlan(plan);
+      check(plan);
       PageConsumer.Target target = prepare(plan.definition());
       String lineage = NextPassRule.lineage(plan.definition(), target);
       if (onWatermark && !lineage.equals(requireNonNull(seen.finished()).lineage())) {
@@ -274,6 +275,13 @@ final class PassOpener {
     if (!plan.pass().equals(ledger.headOrCreate().open())) {
       job.source().release(plan);
     }
+  }
+
+  private void check(Plan plan) {
+    if (job.source() instanceof DatasetSource dataset) {
+      job.protections().checkPlan(dataset, plan.definition());
+    }
+    job.consumer().checkPlan(plan);
   }
 
   private PageConsumer.Target prepare(Scope scope) {

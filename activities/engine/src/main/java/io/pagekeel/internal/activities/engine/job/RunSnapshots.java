@@ -166,6 +166,10 @@ public record RunSnapshots(SnapshotSource source, Ledger ledger, boolean wanted)
     return ledger.record(KIND, Current.class);
   }
 
+  public Optional<Current> ofRun(String run) {
+    return stored().filter(current -> current.run().equals(run));
+  }
+
   /** Releases the snapshot and deletes its record. The next run counts its losses from 0. */
   public void end(Current current) {
     release(current);

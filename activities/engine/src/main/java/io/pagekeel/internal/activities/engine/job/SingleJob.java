@@ -1,5 +1,6 @@
 package io.pagekeel.internal.activities.engine.job;
 
+import io.pagekeel.internal.activities.engine.group.ProtectionsRecord;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.sink.PageConsumer;
 import io.pagekeel.internal.activities.engine.source.BarrierPoll;
@@ -23,8 +24,33 @@ public record SingleJob(
     PageConsumer consumer,
     ReadSettings pace,
     @Nullable BarrierPoll barrier,
-    JobFingerprint definition)
+    JobFingerprint definition,
+    ProtectionsRecord protections)
     implements Job {
+
+  /** For a job that keeps its protections in its own ledger. */
+  public SingleJob(
+      JobId id,
+      Source source,
+      PageConsumer consumer,
+      ReadSettings pace,
+      @Nullable BarrierPoll barrier,
+      JobFingerprint definition) {
+    this(
+        id,
+        source,
+        consumer,
+        pace,
+        barrier,
+        definition,
+        new ProtectionsRecord(consumer.ledger(), /* isOfGroup= */ false));
+  }
+
+  /** This job as a part of another, whose ledger outlasts its own or covers more tables. */
+  public SingleJob protectedBy(ProtectionsRecord record) {
+    return new SingleJob(id, source, consumer, pace, barrier, definition, record);
+  }
+
   @Override
   public Ledger ledger() {
     return consumer.ledger();
@@ -81,6 +107,7 @@ public record SingleJob(
   /** This job, with its source read under the snapshot that has this token. */
   public SingleJob under(@Nullable String snapshot) {
     ReadSettings reading = snapshot == null ? pace : pace.underSnapshot();
-    return new SingleJob(id, source.under(snapshot), consumer, reading, barrier, definition);
+    return new SingleJob(
+        id, source.under(snapshot), consumer, reading, barrier, definition, protections);
   }
 }

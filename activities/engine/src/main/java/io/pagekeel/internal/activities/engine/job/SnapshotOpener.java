@@ -31,10 +31,7 @@ record SnapshotOpener(SingleJob job, RunSnapshots snapshots, JobActivities.Openi
       SnapshotPass given =
           SnapshotPass.of(job, JobSteps.open(job, opening.again(opening.run(), opening.start())));
       if (!given.canHaveInstant() || (given.isRead() && given.snapshot().isPresent())) {
-        snapshots
-            .stored()
-            .filter(own -> own.run().equals(opening.run()))
-            .ifPresent(snapshots::release);
+        snapshots.ofRun(opening.run()).ifPresent(snapshots::release);
         return new OpenOutcome.Opened(given.pass());
       }
       JobError loss = opening.lastBatchOrNothing().snapshotLost();

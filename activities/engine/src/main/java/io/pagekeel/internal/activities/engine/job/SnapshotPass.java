@@ -11,6 +11,7 @@ import io.pagekeel.internal.workflows.OpenOutcome;
 import io.pagekeel.internal.workflows.PageBatch;
 import io.pagekeel.internal.workflows.Pass;
 import io.pagekeel.internal.workflows.PassRef;
+import io.pagekeel.internal.workflows.PassResult;
 import io.pagekeel.internal.workflows.Position;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,14 @@ public record SnapshotPass(Pass pass, @Nullable OpenPass open) {
    */
   public boolean canHaveInstant() {
     return open != null && open.plan().instant() != null && open.plan().asOf() != null;
+  }
+
+  /**
+   * The instant of a pass that is finished. That is an earlier run's if this one had to publish the
+   * files which that run had staged.
+   */
+  public Optional<String> publishedAsOf() {
+    return open == null ? Optional.ofNullable(pass.last()).map(PassResult::asOf) : Optional.empty();
   }
 
   public boolean beganBounded() {

@@ -64,6 +64,13 @@ public interface Ledger {
    */
   <T> boolean replaceRecord(String kind, Class<T> type, Optional<T> seen, T record);
 
+  /** Like {@link #replaceRecord}, but the attempt that loses fails, and its step is taken again. */
+  default <T> void advanceRecord(String kind, Class<T> type, Optional<T> seen, T record) {
+    if (!replaceRecord(kind, type, seen, record)) {
+      throw LedgerRecords.overtaken();
+    }
+  }
+
   /** Deletes the ledger itself, with any open pass. */
   void erase();
 

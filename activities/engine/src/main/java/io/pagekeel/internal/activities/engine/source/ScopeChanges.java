@@ -76,7 +76,7 @@ public final class ScopeChanges {
     found.compare("the consistency", was.consistency(), now.consistency());
     found.compare("the format", wasFormat, format);
     if (found.changes.isEmpty()) {
-      found.compare("the list of conditions", was.conditions(), now.conditions());
+      found.compare("the list of filters and rules", was.conditions(), now.conditions());
       found.compare("the collations of the order", was.collations(), now.collations());
       found.compareColumns(was, now);
     }

@@ -9,6 +9,7 @@ import io.pagekeel.internal.activities.engine.group.ChildJob;
 import io.pagekeel.internal.activities.engine.group.ParentJob;
 import io.pagekeel.internal.activities.engine.group.ParentRecord;
 import io.pagekeel.internal.activities.engine.group.Protections;
+import io.pagekeel.internal.activities.engine.group.ProtectionsRecord;
 import io.pagekeel.internal.activities.engine.job.BarrierWait;
 import io.pagekeel.internal.activities.engine.job.RunSnapshots;
 import io.pagekeel.internal.activities.engine.job.SingleJob;
@@ -94,19 +95,7 @@ public record FileGroupJob(
       return BarrierWait.at(barrier, last);
     }
     SourceTables tables = tables();
-    Ledger ofProtections = target.ledgerOfProtections();
-    // Another source database has other oids.
-    String kind = Protections.KIND + "-" + Digests.id(tables.server().database());
-    Protections protections =
-        new Protections(ofProtections.record(kind, Protections.Stored.class), tables);
-    protections
-        .toStore()
-        .ifPresent(
-            changed -> {
-              ofProtections.headOrCreate();
-              ofProtections.setRecord(kind, changed);
-            });
-
+    Protections protections = protections().update(tables);
     List<TableStatus> planned =
         Streams.zip(
                 tables.tables().stream(),
@@ -135,6 +124,10 @@ public record FileGroupJob(
     return tables.stream()
         .map(table -> new GroupPlan.Unit(List.of(table), List.of(), /* settles= */ false))
         .toList();
+  }
+
+  private ProtectionsRecord protections() {
+    return new ProtectionsRecord(target.ledgerOfProtections(), /* isOfGroup= */ true);
   }
 
   RunSnapshots snapshots() {
@@ -213,7 +206,8 @@ public record FileGroupJob(
             sinkOf(pass.member()),
             pace,
             ChildJob.barrierOf(pass.method(), dataset),
-            definition);
+            definition,
+            protections());
     return new ChildJob(job, this, ChildJob.Unfinished.RESUMED_IF_POSSIBLE, /* takesFull= */ true);
   }
 

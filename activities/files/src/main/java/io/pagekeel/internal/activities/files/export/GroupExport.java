@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toCollection;
 import io.pagekeel.internal.activities.engine.dataset.DatasetSource;
 import io.pagekeel.internal.activities.engine.group.ChildJob;
 import io.pagekeel.internal.activities.engine.group.ParentRecord;
+import io.pagekeel.internal.activities.engine.group.TableFailures;
 import io.pagekeel.internal.activities.engine.job.RunSnapshots;
 import io.pagekeel.internal.activities.engine.job.SnapshotPass;
 import io.pagekeel.internal.activities.engine.source.ReadSettings;
@@ -94,6 +95,7 @@ final class GroupExport {
       if (pass.isPresent() && !pass.get().isRead()) {
         return false;
       }
+      pass.flatMap(SnapshotPass::publishedAsOf).ifPresent(seen::add);
       if (pass.isPresent() && pass.get().canHaveInstant()) {
         Optional<String> instant = requireNonNull(pass.get().open()).asOf();
         instant.ifPresent(seen::add);
@@ -170,7 +172,7 @@ final class GroupExport {
    * batch.
    */
   private List<PageBatch.Ranges> unread(
-      SourceSnapshot snapshot, BiFunction<TableExport, String, SnapshotPass> step) {
+      SourceSnapshot snapshot, BiFunction<TableExport, SourceSnapshot, SnapshotPass> step) {
     List<PageBatch.Ranges> batch = new ArrayList<>();
     for (TableStatus table : pending()) {
       if (batch.size() == PageBatch.MAX_PASSES) {
@@ -178,7 +180,7 @@ final class GroupExport {
       }
       Cancellation.check();
       Optional<SnapshotPass> pass =
-          attempt(table, () -> step.apply(exportOf(table, snapshot.token()), snapshot.id()));
+          attempt(table, () -> step.apply(exportOf(table, snapshot.token()), snapshot));
       if (pass.isEmpty()) {
         continue;
       }
@@ -193,16 +195,27 @@ final class GroupExport {
 
   private OpenOutcome publish() {
     snapshots.stored().ifPresent(snapshots::release);
+    holdBackAfterFailureByChance();
     new ParentRecord(job).store(status());
     for (TableStatus table : pending()) {
       Cancellation.check();
       attempt(table, () -> exportOf(table, null).stage());
     }
+    holdBackAfterFailureByChance();
     for (TableStatus table : pending()) {
       Cancellation.check();
       attempt(table, () -> exportOf(table, null).finish()).map(table::as).ifPresent(this::update);
     }
     return new OpenOutcome.Ended(job.settle(status(), /* mayRepeat= */ false).status());
+  }
+
+  /** The other tables keep their passes, which the next run goes on with. */
+  private void holdBackAfterFailureByChance() {
+    tables.values().stream()
+        .filter(table -> table.error() != null && !TableFailures.mayBeOwn(table.error().code()))
+        .findFirst()
+        .map(failed -> TableFailures.heldBackBy(failed.table()))
+        .ifPresent(reason -> pending().forEach(table -> update(table.stoppedBy(reason))));
   }
 
   /**

@@ -9,6 +9,7 @@ import io.pagekeel.internal.activities.engine.job.SingleJob;
 import io.pagekeel.internal.activities.engine.job.SnapshotPass;
 import io.pagekeel.internal.activities.engine.ledger.OpenPass;
 import io.pagekeel.internal.contract.PagekeelException;
+import io.pagekeel.internal.contract.SourceSnapshot;
 import io.pagekeel.internal.workflows.JobActivities;
 import io.pagekeel.internal.workflows.JobStatus;
 import io.pagekeel.internal.workflows.Pass;
@@ -41,7 +42,7 @@ record TableExport(ChildJob child, JobActivities.Opening opening) {
   /**
    * Like {@link #given}, but a pass that cannot or need not go on under that snapshot is replaced.
    */
-  SnapshotPass open(String snapshot) {
+  SnapshotPass open(SourceSnapshot snapshot) {
     SnapshotPass given = given();
     OpenPass pass = given.open();
     if (pass == null) {
@@ -55,7 +56,7 @@ record TableExport(ChildJob child, JobActivities.Opening opening) {
       job().source().release(pass.plan());
       return given;
     }
-    boolean isOldSpool = pass.plan().snapshot() != null && !pass.wasPlannedUnder(snapshot);
+    boolean isOldSpool = pass.plan().snapshot() != null && !pass.wasPlannedUnder(snapshot.id());
     return isOldSpool ? reopen(opening.start().restarting()) : given;
   }
 
@@ -63,9 +64,12 @@ record TableExport(ChildJob child, JobActivities.Opening opening) {
    * Opens a closing pass for a table that has been read, unless its pages are of that snapshot
    * already, or can be of none.
    */
-  SnapshotPass close(String snapshot) {
+  SnapshotPass close(SourceSnapshot snapshot) {
     SnapshotPass given = given();
-    if (!given.canHaveInstant() || requireNonNull(given.open()).wasPlannedUnder(snapshot)) {
+    if (given.publishedAsOf().filter(asOf -> !asOf.equals(snapshot.asOf())).isPresent()) {
+      return reopen(opening.start().resuming());
+    }
+    if (!given.canHaveInstant() || requireNonNull(given.open()).wasPlannedUnder(snapshot.id())) {
       return given;
     }
     return SnapshotPass.of(

@@ -48,13 +48,12 @@ public final class StoredRejects {
     records.run(() -> store.put(key(reject.id()), Content.json(reject)));
   }
 
+  public boolean has(String id) {
+    return records.call(() -> store.exists(key(id)));
+  }
+
   public void release(String id) {
-    records.run(
-        () -> {
-          if (store.exists(key(id))) {
-            store.delete(key(id));
-          }
-        });
+    records.run(() -> store.delete(key(id)));
   }
 
   public void forEach(Consumer<Reject> reader) {

@@ -59,7 +59,15 @@ record RowDelivery(OpenPass pass, Courier courier, StoredRejects stored, RejectP
               null));
       return;
     }
-    stored.release(id);
+    if (stored.has(id)) {
+      requireOpen();
+      stored.release(id);
+    }
+  }
+
+  /** A later pass may have set aside a newer version of a row, which must stay. */
+  private void requireOpen() {
+    pass.ledger().head().orElseThrow(LedgerRecords::closed).requireOpen(pass.id());
   }
 
   /** A report never changes, so each of its lines keeps its key in every pass that reads it. */
@@ -86,6 +94,7 @@ record RowDelivery(OpenPass pass, Courier courier, StoredRejects stored, RejectP
       if (before >= rejects.max()) {
         throw rejects.tooMany(reject.cause());
       }
+      requireOpen();
       stored.put(reject);
       stored.raiseCountOf(pass.id(), before + 1);
     } finally {

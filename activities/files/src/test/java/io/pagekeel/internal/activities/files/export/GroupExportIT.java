@@ -12,6 +12,7 @@ import io.pagekeel.internal.activities.engine.job.JobSteps;
 import io.pagekeel.internal.activities.engine.job.SingleJob;
 import io.pagekeel.internal.activities.files.fixture.SnapshotScenario;
 import io.pagekeel.internal.contract.Consistency;
+import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.testing.Program;
 import io.pagekeel.internal.workflows.JobActivities;
 import io.pagekeel.internal.workflows.JobStatus;
@@ -121,8 +122,8 @@ class GroupExportIT extends SnapshotScenario {
     assertThat(early).isEmpty();
   }
 
-  @Test
-  void aTableThatAKilledRunHadReadIsBroughtToTheNextRunsInstant() {
+  /** Returns the step that would stage the table's file. */
+  private Runnable killedAfterReadingChecking() {
     Job job = job();
     OpenOutcome outcome =
         job.open(new JobActivities.Opening(job.id(), "killed", StartRequest.PLAIN, null));
@@ -133,6 +134,50 @@ class GroupExportIT extends SnapshotScenario {
         at = JobSteps.copyPage(table, checking.pass(), at).next(at);
       }
     }
+    return () -> JobSteps.stage(table, checking.pass());
+  }
+
+  @Test
+  void aFileThatAKilledRunHadStagedIsNotTheNextRunsResult() {
+    killedAfterReadingChecking().run();
+    transfer();
+    AtomicBoolean hasFailed = new AtomicBoolean();
+    endpoint.afterEachCall(
+        () -> {
+          if (Files.exists(file(fileOf("checking"))) && !hasFailed.getAndSet(true)) {
+            throw ErrorCode.UNAVAILABLE.error("the endpoint is down", "");
+          }
+        });
+
+    JobStatus status = runs();
+
+    assertThat(hasFailed).isTrue();
+    assertThat(exported()).isEqualTo(source());
+    assertOneInstant(status, 1);
+  }
+
+  @Test
+  void anOutageThatMeetsOneTableKeepsEveryFileAsItWas() {
+    runs();
+    Map<String, List<String>> before = source();
+    transfer();
+    endpoint.afterEachPageOf(
+        "savings",
+        () -> {
+          throw new IllegalStateException("the page cannot be sent");
+        });
+
+    stops(ErrorCode.UNAVAILABLE);
+
+    assertThat(exported()).isEqualTo(before);
+    endpoint.afterEachCall(() -> {});
+    runs();
+    assertThat(exported()).isEqualTo(source());
+  }
+
+  @Test
+  void aTableThatAKilledRunHadReadIsBroughtToTheNextRunsInstant() {
+    killedAfterReadingChecking();
     transfer();
 
     JobStatus status = runs();

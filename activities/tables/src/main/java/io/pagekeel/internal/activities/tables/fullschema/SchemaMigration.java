@@ -3,6 +3,7 @@ package io.pagekeel.internal.activities.tables.fullschema;
 import static java.util.stream.Collectors.toSet;
 
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
+import io.pagekeel.internal.activities.tables.schema.MigrationFence;
 import io.pagekeel.internal.contract.Schema;
 import io.pagekeel.internal.contract.Schema.Definition;
 import io.pagekeel.internal.contract.SequenceValues;
@@ -31,8 +32,12 @@ public final class SchemaMigration {
 
   /** Takes the target's schema as it was just read, with its grants. */
   public SchemaMigration(
-      SourceSchema source, Database database, TableLedger ledger, Schema present) {
-    this.target = new TargetSchema(source, database, ledger, present);
+      SourceSchema source,
+      Database database,
+      TableLedger ledger,
+      Schema present,
+      MigrationFence fence) {
+    this.target = new TargetSchema(source, database, ledger, present, fence);
   }
 
   /** For a dry run. */

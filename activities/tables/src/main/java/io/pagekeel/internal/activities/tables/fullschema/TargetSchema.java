@@ -1,6 +1,7 @@
 package io.pagekeel.internal.activities.tables.fullschema;
 
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
+import io.pagekeel.internal.activities.tables.schema.MigrationFence;
 import io.pagekeel.internal.activities.tables.schema.ShortLocks;
 import io.pagekeel.internal.activities.tables.write.ForcedRowSecurity;
 import io.pagekeel.internal.activities.tables.write.TableDefinition;
@@ -46,6 +47,7 @@ final class TargetSchema {
   final SchemaRecord record;
   final TableLedger ledger;
   final Database database;
+  private final MigrationFence fence;
   private final Map<String, String> failures = new ConcurrentHashMap<>();
   private Definitions definitions;
   private String stored;
@@ -53,7 +55,13 @@ final class TargetSchema {
   private volatile boolean hasChanged;
 
   /** Takes the target's schema as it was just read. It writes nothing yet. */
-  TargetSchema(SourceSchema source, Database database, TableLedger ledger, Schema present) {
+  TargetSchema(
+      SourceSchema source,
+      Database database,
+      TableLedger ledger,
+      Schema present,
+      MigrationFence fence) {
+    this.fence = fence;
     this.source = source;
     this.database = database;
     this.ledger = ledger;
@@ -172,6 +180,7 @@ final class TargetSchema {
           .transact(
               ShortLocks.LONGEST_WAIT,
               connection -> {
+                fence.check(connection);
                 action.run(connection);
                 return true;
               });
@@ -233,7 +242,13 @@ final class TargetSchema {
   void saveRecord() {
     String now = Json.write(record);
     if (!now.equals(stored)) {
-      ledger.setRecord(SchemaRecord.KIND, record);
+      database.transact(
+          Database.Session.PLAIN,
+          tx -> {
+            fence.check(tx.connection());
+            ledger.records(tx.connection()).set(SchemaRecord.KIND, record);
+            return true;
+          });
       stored = now;
     }
   }

@@ -4,6 +4,7 @@ import io.pagekeel.internal.activities.engine.group.ChildJob;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.ledger.TableRecords;
 import io.pagekeel.internal.activities.tables.schema.CopyRecord;
+import io.pagekeel.internal.activities.tables.schema.MigrationFence;
 import io.pagekeel.internal.activities.tables.schema.RewrittenTable;
 import io.pagekeel.internal.activities.tables.schema.SchemaStatement;
 import io.pagekeel.internal.activities.tables.schema.ShortLocks;
@@ -32,11 +33,13 @@ final class CopyPreparer {
 
   private final TableGroupJob group;
   private final SyncPlan plan;
+  private final MigrationFence fence;
 
   /** The statements about schemas and types that have been run. Several tables may need one. */
   private final Set<String> done = new HashSet<>();
 
-  CopyPreparer(TableGroupJob group, SyncPlan plan) {
+  CopyPreparer(TableGroupJob group, SyncPlan plan, MigrationFence fence) {
+    this.fence = fence;
     this.group = group;
     this.plan = plan;
   }
@@ -128,7 +131,13 @@ final class CopyPreparer {
   }
 
   private <T> T transact(TableLedger.Work<T> work) {
-    return new ShortLocks(group.database()).transact(ShortLocks.LONGEST_WAIT, work);
+    return new ShortLocks(group.database())
+        .transact(
+            ShortLocks.LONGEST_WAIT,
+            connection -> {
+              fence.check(connection);
+              return work.run(connection);
+            });
   }
 
   /** A transaction from before the last run would see rows that are newer than its snapshot. */

@@ -9,6 +9,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimap;
 import com.google.common.collect.Sets;
+import io.pagekeel.internal.activities.engine.group.TableFailures;
 import io.pagekeel.internal.activities.tables.apply.ChangeApplier;
 import io.pagekeel.internal.activities.tables.apply.ForeignKeyGraph;
 import io.pagekeel.internal.activities.tables.apply.OrphanCheck;
@@ -34,6 +35,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -96,20 +98,7 @@ final class CopyPublisher {
    * was published, or those that a trigger or a cascade has written to.
    */
   List<SyncedTable> publish() {
-    Optional<SyncedTable> stopsAll =
-        tables.values().stream()
-            .filter(table -> table.hasFailed() && !TableFailures.sparesOtherTables(table.failure()))
-            .findFirst();
-    List<List<SyncedTable>> families = new ArrayList<>();
-    for (List<SyncedTable> family : families()) {
-      Optional<SyncedTable> failed =
-          family.stream().filter(SyncedTable::hasFailed).findFirst().or(() -> stopsAll);
-      if (failed.isPresent()) {
-        holdBack(family, failed.get().target(), failed.get().failure());
-      } else {
-        families.add(family.stream().filter(table -> !table.progress.isPublished).toList());
-      }
-    }
+    List<List<SyncedTable>> families = familiesToPublish();
     List<SyncedTable> changed =
         families.stream()
             .flatMap(List::stream)
@@ -129,15 +118,39 @@ final class CopyPublisher {
     } catch (StaleStaging e) {
       return e.tables;
     }
-    dropStagedTables(families);
+    dropStagedTables();
     return disturbed.stream().map(tables::get).filter(table -> !table.hasFailed()).toList();
   }
 
-  private void dropStagedTables(List<List<SyncedTable>> families) {
+  /** Holds back the tables that must stay as they are, and returns the others. */
+  private List<List<SyncedTable>> familiesToPublish() {
+    for (SyncedTable table : tables.values()) {
+      Optional<JobError> byChance = table.failureByChance();
+      if (byChance.isPresent()) {
+        // It is stored too, or a retry might find the table sound, and publish it alone.
+        failures.put(table.target(), byChance.get());
+        holdBack(tables.values(), TableFailures.heldBackBy(table.plan.member().table()));
+        return List.of();
+      }
+    }
+
+    List<List<SyncedTable>> families = new ArrayList<>();
+    for (List<SyncedTable> family : families()) {
+      Optional<SyncedTable> failed = family.stream().filter(SyncedTable::hasFailed).findFirst();
+      if (failed.isPresent()) {
+        holdBack(family, tiedTo(failed.get().target()));
+      } else {
+        families.add(family.stream().filter(table -> !table.progress.isPublished).toList());
+      }
+    }
+    return families;
+  }
+
+  /** Also those that an earlier attempt has published. */
+  private void dropStagedTables() {
     List<StagedTables> applied =
-        families.stream()
-            .flatMap(List::stream)
-            .filter(table -> !table.hasFailed() && table.progress.hasStagedWork())
+        tables.values().stream()
+            .filter(table -> table.progress.isPublished && table.progress.hasStagedWork())
             .map(table -> table.staged)
             .toList();
     for (List<StagedTables> some : Lists.partition(applied, TABLES_DROPPED_AT_ONCE)) {
@@ -161,12 +174,20 @@ final class CopyPublisher {
         .toList();
   }
 
-  private void holdBack(List<SyncedTable> family, String failed, ErrorCode code) {
+  private JobError tiedTo(String failed) {
     String source = requireNonNull(tables.get(failed)).plan.member().table();
-    JobError tied = TableFailures.heldBackBy(source, code);
-    family.stream()
+    return JobError.of(
+        ErrorCode.PARENT_FAILED,
+        "it was left as it was, because foreign keys tie it to "
+            + source
+            + ", which was not copied",
+        "Mend that table first.");
+  }
+
+  private void holdBack(Collection<SyncedTable> some, JobError reason) {
+    some.stream()
         .filter(table -> !table.hasFailed() && !table.progress.isPublished)
-        .forEach(table -> failures.putIfAbsent(table.target(), tied));
+        .forEach(table -> failures.putIfAbsent(table.target(), reason));
   }
 
   private boolean publish(
@@ -270,7 +291,7 @@ final class CopyPublisher {
     } catch (SQLException e) {
       failure = new TableFailure(changed.get(0).target(), group.database().explain(e));
     }
-    if (!TableFailures.sparesOtherTables(failure.error().code())) {
+    if (!SyncedTable.isOwn(failure.error())) {
       throw failure.error();
     }
     connection.rollback(before);
@@ -281,7 +302,7 @@ final class CopyPublisher {
       throw new StaleStaging(unread);
     }
     failures.put(failure.table(), JobError.of(failure.error()));
-    holdBack(family, failure.table(), failure.error().code());
+    holdBack(family, tiedTo(failure.table()));
   }
 
   private void apply(Connection connection, List<SyncedTable> family, List<SyncedTable> changed)

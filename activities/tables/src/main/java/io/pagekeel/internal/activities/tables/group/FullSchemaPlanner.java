@@ -2,6 +2,7 @@ package io.pagekeel.internal.activities.tables.group;
 
 import io.pagekeel.internal.activities.tables.fullschema.SchemaMigration;
 import io.pagekeel.internal.activities.tables.fullschema.SourceSchema;
+import io.pagekeel.internal.activities.tables.schema.MigrationFence;
 import io.pagekeel.internal.activities.tables.schema.SideBySide;
 import io.pagekeel.internal.contract.Schema;
 import io.pagekeel.internal.contract.SourceTables;
@@ -39,7 +40,7 @@ final class FullSchemaPlanner {
   }
 
   /** Gives the target all that it needs before the rows, and returns the plan for those. */
-  SyncPlan migrate() {
+  SyncPlan migrate(MigrationFence fence) {
     SyncPlan before = outline();
     // The definitions depend on each other, so none is changed while any table must stay as it is.
     for (TableSyncPlan table : before.tables()) {
@@ -48,7 +49,7 @@ final class FullSchemaPlanner {
       }
     }
     group.ledger().headOrCreate();
-    return new SchemaMigration(source, group.database(), group.ledger(), target).beforeRows()
+    return new SchemaMigration(source, group.database(), group.ledger(), target, fence).beforeRows()
         ? outline()
         : before;
   }

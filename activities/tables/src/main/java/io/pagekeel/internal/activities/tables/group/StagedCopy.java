@@ -66,6 +66,8 @@ record StagedCopy(Connection connection, SyncedTable table, TableMapping mapping
     String fresh = staged().pass();
     Sql.of("analyze " + fresh + Sql.columnList(mapping.layout().key())).run(connection);
     if (progress.stagedRows == null) {
+      // A run that was cut off just after it published has left its table behind.
+      staged().drop(connection, staged().rows());
       Sql.format("alter table %s rename to %s", fresh, NamePattern.namesIn(staged().rows()).get(1))
           .run(connection);
       progress.stagedRows = Sql.of("select count(*) from " + staged().rows()).number(connection);

@@ -8,6 +8,7 @@ import io.pagekeel.internal.contract.BarrierStatus;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +38,8 @@ record StampBarrier(BarrierPoll source, Ledger ledger) {
       @Nullable String waiting,
       @Nullable String heldBy) {}
 
-  Marks of(String run) {
+  /** {@code hasSnapshot} says whether the run has taken one already. */
+  Marks of(String run, BooleanSupplier hasSnapshot) {
     Optional<Marks> stored = ledger.record(KIND, Marks.class);
     if (stored.isPresent() && stored.get().run().equals(run)) {
       return stored.get();
@@ -52,11 +54,10 @@ record StampBarrier(BarrierPoll source, Ledger ledger) {
             .findFirst()
             .orElse(null);
     BarrierStatus oldest = earlier.filter(barrier -> barrier.token() != null).orElse(fresh);
-    Marks marks = new Marks(LedgerRecords.VERSION, run, passed, oldest.token(), oldest.heldBy());
-    // A stalled attempt's mark may be later than the snapshot that the run has taken since.
-    if (!ledger.replaceRecord(KIND, Marks.class, stored, marks)) {
-      throw LedgerRecords.overtaken();
-    }
+    // A mark holds only for a snapshot that is taken after it.
+    String usable = hasSnapshot.getAsBoolean() ? null : passed;
+    Marks marks = new Marks(LedgerRecords.VERSION, run, usable, oldest.token(), oldest.heldBy());
+    ledger.advanceRecord(KIND, Marks.class, stored, marks);
     return marks;
   }
 

@@ -26,7 +26,8 @@ public record StoredProtections(TableLedger ledger, String ledgerName, Protectio
     String name = "*" + Digests.id(Protections.KIND, source.server().database(), place);
     Optional<Protections.Stored> stored =
         group.ledger().of(name).record(Protections.KIND, Protections.Stored.class);
-    return new StoredProtections(group.ledger(), name, new Protections(stored, source));
+    return new StoredProtections(
+        group.ledger(), name, new Protections(stored, source, settings.table() == null));
   }
 
   /** Call it before any row is read. */

@@ -168,7 +168,7 @@ final class SyncStep {
     if (tables.byTarget().values().stream().anyMatch(SyncedTable::hasStamp)) {
       StampBarrier.Marks marks =
           new StampBarrier(group.source().barrier().orElseThrow(), group.ledger())
-              .of(opening.run());
+              .of(opening.run(), () -> snapshots.ofRun(opening.run()).isPresent());
       mark = marks.passed();
       notes.clear();
       if (marks.heldBy() != null) {

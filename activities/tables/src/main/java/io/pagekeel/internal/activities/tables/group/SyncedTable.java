@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
 import io.pagekeel.internal.activities.engine.dataset.DatasetSource;
+import io.pagekeel.internal.activities.engine.group.TableFailures;
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.ledger.TableRecords;
@@ -17,17 +18,20 @@ import io.pagekeel.internal.activities.tables.write.TargetRowSecurity;
 import io.pagekeel.internal.activities.tables.write.TargetTable;
 import io.pagekeel.internal.activities.tables.write.TargetUse;
 import io.pagekeel.internal.contract.Digests;
-import io.pagekeel.internal.contract.ErrorCode;
+import io.pagekeel.internal.contract.JobError;
 import io.pagekeel.internal.contract.Json;
+import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.contract.ReadMode;
 import io.pagekeel.internal.contract.Scope;
 import io.pagekeel.internal.contract.TableLayout;
 import io.pagekeel.internal.postgres.database.Database;
+import io.pagekeel.internal.postgres.database.SqlErrors;
 import io.pagekeel.internal.workflows.Totals;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,9 +109,19 @@ final class SyncedTable {
     return plan.problem() != null || progress.error != null;
   }
 
-  /** Call it only if the table has failed. */
-  ErrorCode failure() {
-    return plan.problem() == null ? requireNonNull(progress.error).code() : plan.problem().code();
+  /** Its failure, if that may have nothing to do with the table. */
+  Optional<JobError> failureByChance() {
+    PagekeelException problem = plan.problem();
+    if (problem != null) {
+      return isOwn(problem) ? Optional.empty() : Optional.of(JobError.of(problem));
+    }
+    return Optional.ofNullable(progress.error)
+        .filter(error -> !TableFailures.isSurelyOwn(error.code()));
+  }
+
+  /** Unlike an error that was stored, one that was just thrown still has PostgreSQL's state. */
+  static boolean isOwn(PagekeelException failure) {
+    return TableFailures.mayBeOwn(failure.code()) && !SqlErrors.concernsSession(failure);
   }
 
   DatasetSource source() {

@@ -194,7 +194,7 @@ final class SyncedTables {
     loadProgress(group.preparedPlan(opening, /* anew= */ true));
     for (String name : names) {
       SyncedTable table = requireNonNull(tables.get(name));
-      table.progress = table.progress.cleared();
+      table.discard();
       TableStager.beginFromCopy(table);
       table.unsaved = true;
     }

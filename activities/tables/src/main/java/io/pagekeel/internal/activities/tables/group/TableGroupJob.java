@@ -19,6 +19,7 @@ import io.pagekeel.internal.activities.tables.ledger.AdvisoryRunLock;
 import io.pagekeel.internal.activities.tables.ledger.DifferenceStore;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.reconcile.Reconciler;
+import io.pagekeel.internal.activities.tables.schema.MigrationFence;
 import io.pagekeel.internal.activities.tables.schema.StaleStatistics;
 import io.pagekeel.internal.activities.tables.write.AlteringTriggers;
 import io.pagekeel.internal.activities.tables.write.ForcedRowSecurity;
@@ -151,7 +152,8 @@ public final class TableGroupJob implements ParentJob {
   }
 
   SchemaMigration schemaMigration(SourceSchema schema) {
-    return new SchemaMigration(schema, database, ledger, SchemaReader.readWithGrants(database));
+    return new SchemaMigration(
+        schema, database, ledger, SchemaReader.readWithGrants(database), MigrationFence.NONE);
   }
 
   /**
@@ -164,9 +166,10 @@ public final class TableGroupJob implements ParentJob {
       return known;
     }
     check();
+    MigrationFence fence = MigrationFence.raise(ledger);
     SyncPlan plan =
         settings.fullSchema()
-            ? new FullSchemaPlanner(this, opening.start()).migrate()
+            ? new FullSchemaPlanner(this, opening.start()).migrate(fence)
             : outline(opening.start());
     ledger.headOrCreate();
     List<String> newlyProtected =
@@ -176,10 +179,11 @@ public final class TableGroupJob implements ParentJob {
             .toList();
     run(
         connection -> {
+          fence.check(connection);
           plan.protections().save(connection);
           staleStatistics().mark(connection, newlyProtected);
         });
-    SyncPlan prepared = new CopyPreparer(this, plan).prepare();
+    SyncPlan prepared = new CopyPreparer(this, plan, fence).prepare();
     planOfRun.put(opening.run(), prepared);
     return prepared;
   }

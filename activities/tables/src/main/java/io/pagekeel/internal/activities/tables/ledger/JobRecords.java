@@ -119,6 +119,16 @@ public final class JobRecords {
     return selecting(kind).first(connection, row -> row.getString(1));
   }
 
+  /** Whether this is the stored record. If so, it stays that until the transaction ends. */
+  public boolean holds(String kind, Object record) throws SQLException {
+    return Sql.of(
+            "select from pagekeel_ledger.marks where job = ? and kind = ? and mark = ? for share",
+            id,
+            kind,
+            Json.write(record))
+        .exists(connection);
+  }
+
   private Sql selecting(String kind) {
     return Sql.of("select mark from pagekeel_ledger.marks where job = ? and kind = ?", id, kind);
   }

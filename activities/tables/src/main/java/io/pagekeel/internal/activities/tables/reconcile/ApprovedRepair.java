@@ -11,6 +11,7 @@ import io.pagekeel.internal.activities.engine.source.RowLookup;
 import io.pagekeel.internal.activities.tables.ledger.JobRecords;
 import io.pagekeel.internal.activities.tables.ledger.PassTransactions;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
+import io.pagekeel.internal.activities.tables.write.OwnTable;
 import io.pagekeel.internal.activities.tables.write.RefusedRows;
 import io.pagekeel.internal.activities.tables.write.RowStager;
 import io.pagekeel.internal.activities.tables.write.StagedTables;
@@ -145,26 +146,34 @@ final class ApprovedRepair {
 
   /** For a source that can be asked for rows by their keys. */
   long stageFrom(RowLookup source) {
-    long wanted =
+    record Begun(OwnTable rows, long wanted) {}
+    Begun begun =
         transactions.transact(
             connection -> {
               staged.createEmpty(
                   connection, staged.rows(), Sql.identifiers(target.layout().names()), target);
-              return staged.want(connection, Sql.of("select key from " + staged.pass()));
+              return new Begun(
+                  OwnTable.justMade(connection, staged.rows()),
+                  staged.want(connection, Sql.of("select key from " + staged.pass())));
             });
-    for (long done = 0; done < wanted; done += BulkTools.MAX_KEYS) {
+
+    for (long done = 0; done < begun.wanted(); done += BulkTools.MAX_KEYS) {
       long after = done;
       source.read(
           transactions.transact(connection -> staged.wantedKeys(connection, after)),
           RowFormat.CSV,
           rows ->
               transactions.run(
-                  connection ->
-                      new RowStager(connection, target, RefusedRows.FAIL)
-                          .add(staged.rows(), rows)));
+                  connection -> {
+                    begun.rows().require(connection);
+                    new RowStager(connection, target, RefusedRows.FAIL).add(staged.rows(), rows);
+                  }));
     }
     return transactions.transact(
-        connection -> StagedTables.count(connection, staged.rows()).orElse(0L));
+        connection -> {
+          begun.rows().require(connection);
+          return StagedTables.count(connection, staged.rows()).orElseThrow();
+        });
   }
 
   /** Selects what the lines have in this column, each as an array of one text. */

@@ -1,10 +1,13 @@
 package io.pagekeel.internal.activities.tables.reconcile;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.engine.source.RowLookup;
 import io.pagekeel.internal.activities.tables.apply.TableChanges;
 import io.pagekeel.internal.activities.tables.ledger.DifferenceStore;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
+import io.pagekeel.internal.activities.tables.write.OwnTable;
 import io.pagekeel.internal.activities.tables.write.RefusedRows;
 import io.pagekeel.internal.activities.tables.write.RowStager;
 import io.pagekeel.internal.activities.tables.write.SetAsideRows;
@@ -24,6 +27,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Ends the repair of one table: it deletes the extra rows, and writes those that conflicted with
@@ -38,6 +42,9 @@ public final class FinalRepair {
   private final Function<Connection, DifferenceStore> differences;
   private final StagedTables staged;
   private long wanted;
+
+  /** Has the source's rows. A wanted key that it lacks is deleted from the target. */
+  private @Nullable OwnTable rows;
 
   /**
    * Takes the ledger that has the rows which are set aside, and the name of the pass that sets them
@@ -67,15 +74,23 @@ public final class FinalRepair {
     wanted = transactions.transact(this::noteVersions);
     for (long done = 0; done < wanted; done += BulkTools.MAX_KEYS) {
       long after = done;
-      List<Key> keys = transactions.transact(connection -> staged.wantedKeys(connection, after));
+      List<Key> keys =
+          transactions.transact(
+              connection -> {
+                requireNonNull(rows).require(connection);
+                return staged.wantedKeys(connection, after);
+              });
       source.read(
-          keys, RowFormat.CSV, rows -> transactions.run(connection -> stageRows(connection, rows)));
+          keys,
+          RowFormat.CSV,
+          found -> transactions.run(connection -> stageRows(connection, found)));
     }
     return wanted > 0;
   }
 
-  private void stageRows(Connection connection, ByteBuffer rows) throws SQLException {
-    new RowStager(connection, target, refusedRows(connection)).add(staged.rows(), rows);
+  private void stageRows(Connection connection, ByteBuffer found) throws SQLException {
+    requireNonNull(rows).require(connection);
+    new RowStager(connection, target, refusedRows(connection)).add(staged.rows(), found);
   }
 
   private long noteVersions(Connection connection) throws SQLException {
@@ -85,6 +100,7 @@ public final class FinalRepair {
       return 0;
     }
     staged.createEmpty(connection, staged.rows(), Sql.identifiers(target.layout().names()), target);
+    rows = OwnTable.justMade(connection, staged.rows());
     return staged.want(
         connection, Sql.format("select d.key, %s as version from (%s) d", version(), keys));
   }
@@ -92,6 +108,7 @@ public final class FinalRepair {
   /** The change, for a transaction that is REPEATABLE READ. */
   public TableChanges changes(Connection connection, boolean jobHasOtherRows) throws SQLException {
     target.reachingItsTypes(connection);
+    requireNonNull(rows).require(connection);
     if (!StagedTables.hasExactly(connection, staged.wanted(), wanted)) {
       throw LedgerRecords.wentBack();
     }
@@ -186,7 +203,13 @@ public final class FinalRepair {
   }
 
   public void drop(Database database) {
-    new TargetTransactions(database, target).run(staged::dropAll);
+    new TargetTransactions(database, target)
+        .run(
+            connection -> {
+              if (requireNonNull(rows).lock(connection)) {
+                staged.dropAll(connection);
+              }
+            });
   }
 
   private RefusedRows refusedRows(Connection connection) {

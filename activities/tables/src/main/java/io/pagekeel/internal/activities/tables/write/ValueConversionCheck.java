@@ -72,6 +72,10 @@ public record ValueConversionCheck(Connection connection, TableMapping target) {
     if (misread.isPresent()) {
       return misread;
     }
+    if (type.spelling().startsWith("jsonb") && source.plainType().matches("json(\\[])?")) {
+      // jsonb keeps only the last of the members that share a name.
+      return Optional.of(members(value + "::" + source.plainType()) + " <> " + members(stored));
+    }
     if (TypeCompatibility.mayCut(column, source)) {
       return Optional.of(stored + "::" + type.sql() + " <> " + value + "::" + type.sql());
     }
@@ -85,6 +89,12 @@ public record ValueConversionCheck(Connection connection, TableMapping target) {
       return Optional.of(stored + "::text[] collate \"C\" <> " + value + "::text[]");
     }
     return Optional.empty();
+  }
+
+  /** Counts the members of all the objects in a JSON value, by the colons outside its strings. */
+  private static String members(String json) {
+    return "length(regexp_replace(to_json(%s)::text collate \"C\", %s, '', 'g'))"
+        .formatted(json, Sql.literal("\"([^\"\\\\]|\\\\.)*\"|[^:\"]+"));
   }
 
   /**

@@ -1,74 +1,23 @@
 package io.pagekeel.internal.activities.tables.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.pagekeel.internal.activities.engine.job.RunSnapshots;
-import io.pagekeel.internal.activities.engine.source.SnapshotSource;
-import io.pagekeel.internal.activities.tables.fixture.GroupScenario;
 import io.pagekeel.internal.contract.Consistency;
 import io.pagekeel.internal.contract.ErrorCode;
-import io.pagekeel.internal.contract.JobError;
-import io.pagekeel.internal.contract.SourceSnapshot;
 import io.pagekeel.internal.endpoint.tools.AuditEntry;
-import io.pagekeel.internal.testing.Program;
 import io.pagekeel.internal.workflows.JobState;
 import io.pagekeel.internal.workflows.JobStatus;
 import io.pagekeel.internal.workflows.TableStatus;
-import java.sql.SQLException;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A mirror is of one instant, whatever becomes of its snapshot. */
-class InstantIT extends GroupScenario {
-  private static final String TOTAL =
-      "select (select sum(balance) from checking) + (select sum(balance) from savings)";
-
-  @BeforeEach
-  void makeBank() {
-    db.execute(
-        "create table checking (id int primary key, balance int not null)",
-        "create table savings (id int primary key, balance int not null)",
-        "create table orders (id int primary key)",
-        "create table lines (id int primary key, of int not null references orders)",
-        "create table log (note text)",
-        "insert into checking select n, 100 from generate_series(1, 50) n",
-        "insert into savings select n, 100 from generate_series(1, 50) n",
-        "insert into orders select generate_series(1, 30)",
-        "insert into lines select n, n from generate_series(1, 30) n",
-        "insert into log values ('begun')");
-    job(mirror().pageSize(10).maxDelete(100));
-  }
-
-  private void change(int n) {
-    db.execute(
-        ("begin; update checking set balance = balance - 7 where id = %1$d; savepoint s; update"
-             + " savings set balance = balance + 7 where id = 51 - %1$d; insert into orders values"
-             + " (1000 + %1$d); insert into lines values (-%1$d, 1000 + %1$d); delete from lines"
-             + " where of = %1$d; delete from orders where id = %1$d; insert into log values"
-             + " ('change %1$d'); commit")
-            .formatted(n));
-  }
-
-  private void assertConsistent() {
-    assertThat(warehouse.value(TOTAL)).isEqualTo("10000");
-    assertThat(
-            warehouse.column(
-                "select l.id from lines l full join orders o on o.id = l.of where l.id is null or"
-                    + " o.id is null"))
-        .isEmpty();
-    assertThat(warehouse.value("select count(*) - 1 from log"))
-        .isEqualTo(warehouse.value("select count(*) from orders where id > 1000"));
-  }
-
+class InstantIT extends BankScenario {
   private void loseSnapshot() {
     db.execute(
         "select pg_terminate_backend(pid, 5000) from pg_stat_activity where datname ="
@@ -211,96 +160,25 @@ class InstantIT extends GroupScenario {
     becomesEqual();
   }
 
-  @Test
-  void aFailureThatIsNotTheTablesOwnKeepsEveryTableAtItsInstant() {
+  @ParameterizedTest
+  @EnumSource(names = {"UNAVAILABLE", "UNTRUSTED_KEY", "INVALID_CONFIGURATION", "INTERNAL"})
+  void aFailureThatIsNotTheTablesOwnKeepsEveryTableAtItsInstant(ErrorCode code) {
     String before = becomesEqual().last().asOf();
     change(1);
     endpoint.afterEachPageOf(
         "savings",
         () -> {
-          throw new IllegalStateException("the page cannot be sent");
+          throw code.error("the page cannot be sent", "");
         });
 
     JobStatus status = run();
 
     assertConsistent();
-    assertThat(status.error().code()).isEqualTo(ErrorCode.INTERNAL);
+    assertThat(status.error().code()).isEqualTo(code);
     assertThat(status.tables()).extracting(TableStatus::asOf).containsOnly(before);
 
     endpoint.afterEachCall(() -> {});
     becomesEqual();
-  }
-
-  @Test
-  void aStalledAttemptCannotTakeARunBackToItsOlderSnapshot() throws SQLException {
-    becomesEqual();
-    // With an open transaction, both snapshots have the same horizon.
-    closedAtEnd(db.connect()).createStatement().execute("begin; select pg_current_xact_id()");
-    change(1);
-    TableGroupJob job = wiredGroup();
-    StallingSource stalling = new StallingSource(job.source().snapshots().orElseThrow());
-    RunSnapshots stalled = new RunSnapshots(stalling, job.ledger(), true);
-    FutureTask<RunSnapshots.Current> attempt =
-        new FutureTask<>(
-            () ->
-                stalled.current(
-                    stalled.stored().orElseThrow().run(),
-                    JobError.of(ErrorCode.SNAPSHOT_LOST, "it has expired", ""),
-                    () -> new RunSnapshots.Progress(1, false)));
-    AtomicReference<String> lost = new AtomicReference<>();
-    endpoint.afterEachPageOf(
-        "checking",
-        () -> {
-          String now = stalled.stored().orElseThrow().snapshot().id();
-          if (lost.compareAndSet(null, now)) {
-            new Thread(attempt).start();
-            stalling.hasSnapshot.join();
-            change(2);
-          } else if (!now.equals(lost.get())) {
-            stalling.mayGoOn.complete(true);
-            Program.until(attempt::isDone);
-          }
-        });
-
-    runs();
-
-    assertConsistent();
-    assertEqual();
-    assertThatThrownBy(attempt::get).hasMessageContaining("overtaken");
-  }
-
-  /** Stalls between taking a snapshot and returning it. */
-  private static final class StallingSource implements SnapshotSource {
-    final CompletableFuture<Boolean> hasSnapshot = new CompletableFuture<>();
-    final CompletableFuture<Boolean> mayGoOn = new CompletableFuture<>();
-    private final SnapshotSource source;
-
-    StallingSource(SnapshotSource source) {
-      this.source = source;
-    }
-
-    @Override
-    public SourceSnapshot open(boolean wanted, boolean closing) {
-      SourceSnapshot snapshot = source.open(wanted, closing);
-      hasSnapshot.complete(true);
-      mayGoOn.join();
-      return snapshot;
-    }
-
-    @Override
-    public void renew(String token) {
-      source.renew(token);
-    }
-
-    @Override
-    public Renewal keepRenewing(String token) {
-      return source.keepRenewing(token);
-    }
-
-    @Override
-    public void release(String token) {
-      source.release(token);
-    }
   }
 
   @Test

@@ -22,13 +22,25 @@ class StampBarrierIT extends GroupScenario {
     StampBarrier stalled =
         new StampBarrier(
             token -> {
-              retry.of("run");
+              retry.of("run", () -> false);
               return new BarrierStatus(AFTER_SNAPSHOT, null, null);
             },
             ledger);
 
-    assertThatThrownBy(() -> stalled.of("run")).hasMessageContaining("overtaken");
+    assertThatThrownBy(() -> stalled.of("run", () -> false)).hasMessageContaining("overtaken");
 
-    assertThat(retry.of("run").passed()).isEqualTo(BEFORE_SNAPSHOT);
+    assertThat(retry.of("run", () -> false).passed()).isEqualTo(BEFORE_SNAPSHOT);
+  }
+
+  @Test
+  void aRunThatHasASnapshotAlreadyGetsNoMark() {
+    job(mirror());
+    Ledger ledger = wiredGroup().ledger();
+    ledger.headOrCreate();
+
+    StampBarrier late =
+        new StampBarrier(token -> new BarrierStatus(AFTER_SNAPSHOT, null, null), ledger);
+
+    assertThat(late.of("run", () -> true).passed()).isNull();
   }
 }

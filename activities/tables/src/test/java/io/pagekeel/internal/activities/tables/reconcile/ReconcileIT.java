@@ -345,4 +345,34 @@ class ReconcileIT extends TableScenario {
 
     assertThat(reconcile(intoCopy().repair()).remaining()).isEqualTo(3);
   }
+
+  @Test
+  void aRepairWhoseStagedRowsARivalAttemptHasReplacedDeletesNoRow() {
+    db.items(20);
+    warehouse.execute("create table copy (id int primary key, note text unique)");
+    serve(table("items").columns("id", "note").filter("since", "id", ">="));
+    job(intoCopy());
+    completes();
+    warehouse.execute(
+        "update copy set note = 'aside' where id = 10", "insert into copy values (5, 'note 1')");
+    AtomicBoolean isReplaced = new AtomicBoolean();
+    endpoint.afterEachCall(
+        () -> {
+          for (String rows :
+              warehouse.column(
+                  "select oid::regclass from pg_class where relname like 'rows\\_%' and relkind ="
+                      + " 'r' and pg_relation_size(oid) > 0")) {
+            if (!isReplaced.getAndSet(true)) {
+              warehouse.execute(
+                  "drop table " + rows, "create table " + rows + " (id int, note text)");
+            }
+          }
+        });
+    job(intoCopy().parameter("since", "0").reconcile().repair());
+
+    runs();
+
+    assertThat(isReplaced).isTrue();
+    assertThat(warehouse.rows("copy")).isEqualTo(db.rows("(select id, note from items)"));
+  }
 }

@@ -8,6 +8,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a copy's rows depend on, without the full schema. */
 class CopyTypesIT extends MigrationScenario {
@@ -40,6 +41,25 @@ class CopyTypesIT extends MigrationScenario {
     becomesEqual();
 
     assertThat(warehouse.column("select id from t where v = " + equal)).containsExactly("1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "[]"})
+  void aJsonbColumnTakesJsonUnlessItWouldDropAMember(String brackets) {
+    String value = brackets.isEmpty() ? "$$%s$$" : "array[$$%s$$::json]";
+    db.execute(
+        "create table t (id int primary key, v json" + brackets + ")",
+        "insert into t values (1, "
+            + value.formatted("{\"b\\\":\": \"\\u003a\",  \"a\": [{\"a\": 1}]}")
+            + "), (2, null)");
+    warehouse.execute("create table t (id int primary key, v jsonb" + brackets + ")");
+    runs();
+
+    db.execute("insert into t values (3, " + value.formatted("[{\"a\": 1, \"a\": 2}]") + ")");
+
+    assertThat(followsAdvice()).contains("would cut");
+    runs();
+    assertThat(warehouse.value("select v from t where id = 3")).contains("1", "2");
   }
 
   @Test
