@@ -83,6 +83,10 @@ public final class Campaign {
     for (String table : List.of("synced", "appended", "replaced")) {
       oracles.put(table, EstateOracle.ofTable(site.estate, table));
     }
+    oracles.keySet().removeIf(job -> !isChosen(job));
+    if (oracles.isEmpty()) {
+      throw new IllegalArgumentException("JOB must match a name such as sync or by-page");
+    }
     oracles.forEach(
         (job, oracle) -> {
           Operator operator = new Operator(site, temporal, job);
@@ -95,7 +99,9 @@ public final class Campaign {
                     } while (count() < faults);
                   }));
         });
-    byRow.awaitFirstRow();
+    if (isChosen("by-row")) {
+      byRow.awaitFirstRow();
+    }
     inject(site, operators, new Random(seed), faults);
     for (Thread thread : running) {
       thread.join();
@@ -119,6 +125,11 @@ public final class Campaign {
       }
       Thread.sleep(random.nextInt(1500));
     }
+  }
+
+  /** Whether the variable JOB, a regular expression, lets this job run. */
+  static boolean isChosen(String job) {
+    return job.matches(System.getenv().getOrDefault("JOB", ".*"));
   }
 
   static void noteFault(String name) {

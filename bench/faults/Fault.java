@@ -31,6 +31,9 @@ enum Fault implements Mishap {
   /** The most that is ever written to fill the disk. */
   static final long SMALL_DISK_BYTES = 64 << 20;
 
+  /** An attempt that is silent for this long is retried, and runs on beside its retry. */
+  private static final int HEARTBEAT_TIMEOUT_MILLIS = 10_000;
+
   final int weight;
 
   Fault(int weight) {
@@ -43,7 +46,7 @@ enum Fault implements Mishap {
     Service worker = site.workers.get(random.nextInt(2));
     Link link = site.links.get(random.nextInt(site.links.size()));
     int brief = 200 + random.nextInt(2000);
-    int maybePastTheHeartbeat = 500 + random.nextInt(7000);
+    int maybePastTheHeartbeat = 500 + random.nextInt(HEARTBEAT_TIMEOUT_MILLIS + 3000);
     return switch (this) {
       case KILL_WORKER -> kill(worker);
       case KILL_ENDPOINT -> kill(site.endpoint);
@@ -77,8 +80,8 @@ enum Fault implements Mishap {
       throws IOException, InterruptedException {
     toEndpoint.holdRepliesFrom(Instant.now());
     Thread.sleep(1000);
-    Instant beforeRetries = Instant.now().plusSeconds(3);
-    boolean stopped = stop(worker, 6500);
+    Instant beforeRetries = Instant.now().plusMillis(HEARTBEAT_TIMEOUT_MILLIS / 2);
+    boolean stopped = stop(worker, HEARTBEAT_TIMEOUT_MILLIS + 1500);
     // The retries begin only now, because the stopped worker had their workflows' tasks too.
     Thread.sleep(3000);
     toEndpoint.holdRepliesFrom(beforeRetries);

@@ -56,8 +56,7 @@ final class InstantCampaign {
       jobs.add(BankJob.sync(launcher, bank, source, target));
       jobs.add(BankJob.export(launcher, bank, source, target));
     }
-    String only = System.getenv().getOrDefault("JOB", "");
-    jobs.removeIf(job -> !job.toString().contains(only));
+    jobs.removeIf(job -> !Campaign.isChosen(job.toString()));
     if (jobs.isEmpty()) {
       throw new IllegalArgumentException(
           "JOB must be a name such as sync_from_primary or export_from_standby");
