@@ -6,10 +6,8 @@ import com.google.common.collect.Comparators;
 import io.pagekeel.internal.activities.engine.group.ChildJob;
 import io.pagekeel.internal.activities.engine.group.ParentJob;
 import io.pagekeel.internal.activities.engine.group.ParentRecord;
-import io.pagekeel.internal.activities.engine.group.ProtectionsRecord;
 import io.pagekeel.internal.activities.engine.history.RunHistory;
 import io.pagekeel.internal.activities.engine.job.Job;
-import io.pagekeel.internal.activities.engine.job.SingleJob;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.ledger.LedgerHead;
 import io.pagekeel.internal.activities.engine.ledger.LedgerStatus;
@@ -54,6 +52,7 @@ public final class DatedJob implements ParentJob {
 
   private final JobId id;
   private final Ledger ledger;
+  private final Ledger ofProtections;
   private final ZoneId zone;
   private final DateSchedule schedule;
   private final Function<LocalDate, Job> jobs;
@@ -71,12 +70,29 @@ public final class DatedJob implements ParentJob {
       DateSchedule schedule,
       RunHistory history,
       Function<LocalDate, Job> jobs) {
+    this(id, ledger, ledger, zone, schedule, history, jobs);
+  }
+
+  private DatedJob(
+      JobId id,
+      Ledger ledger,
+      Ledger ofProtections,
+      ZoneId zone,
+      DateSchedule schedule,
+      RunHistory history,
+      Function<LocalDate, Job> jobs) {
+    this.ofProtections = ofProtections;
     this.history = history;
     this.id = id;
     this.ledger = ledger;
     this.zone = zone;
     this.schedule = schedule;
     this.jobs = jobs;
+  }
+
+  @Override
+  public DatedJob keepingProtectionsIn(Ledger shared) {
+    return new DatedJob(id, ledger, shared, zone, schedule, history, jobs);
   }
 
   public ChildJob on(LocalDate date) {
@@ -92,9 +108,7 @@ public final class DatedJob implements ParentJob {
     boolean sharesLedger =
         job.ledger().runnerLock().equals(jobs.apply(date.plusDays(1)).ledger().runnerLock());
     return new ChildJob(
-        job instanceof SingleJob single
-            ? single.protectedBy(new ProtectionsRecord(ledger, /* isOfGroup= */ false))
-            : job,
+        job.keepingProtectionsIn(ofProtections),
         this,
         sharesLedger ? ChildJob.Unfinished.RESUMED_IF_POSSIBLE : ChildJob.Unfinished.RESUMED,
         /* takesFull= */ true,

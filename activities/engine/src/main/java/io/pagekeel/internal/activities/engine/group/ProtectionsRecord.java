@@ -37,13 +37,12 @@ public record ProtectionsRecord(Ledger ledger, boolean isOfGroup) {
    * each plan, since a column may also be renamed in the middle of a run.
    */
   public void checkPlan(DatasetSource source, Scope planned) {
-    Optional<Protections.Stored> ofGroup =
-        isOfGroup ? read(requireNonNull(planned.pin()).home().server()) : Optional.empty();
-    if (isOfGroup ? ofGroup.isEmpty() : !planned.hidesColumns()) {
+    Optional<Protections.Stored> stored = read(requireNonNull(planned.pin()).home().server());
+    if (stored.isEmpty() && !planned.hidesColumns()) {
       return;
     }
     SourceTables tables = source.tables();
-    Protections protections = isOfGroup ? new Protections(ofGroup, tables, true) : update(tables);
+    Protections protections = isOfGroup ? new Protections(stored, tables, true) : update(tables);
     Optional<PagekeelException> loss = protections.lostBy(tables.tables().get(0));
     if (loss.isPresent()) {
       throw loss.get();

@@ -10,7 +10,7 @@ import java.util.Set;
  * met the table by chance. An outage or a full disk must not leave a group at two instants.
  */
 public final class TableFailures {
-  /** These come from a table's rows or definition, and last until someone mends it. */
+  /** These come from a table's rows, definition or ledger, and last until someone mends it. */
   private static final Set<ErrorCode> OWN =
       EnumSet.of(
           ErrorCode.INVALID_ARGUMENT,
@@ -27,6 +27,7 @@ public final class TableFailures {
           ErrorCode.KEY_TAKEN,
           ErrorCode.TOO_MANY_DELETES,
           ErrorCode.TOO_MANY_REJECTS,
+          ErrorCode.LEDGER_DAMAGED,
           ErrorCode.PARENT_FAILED);
 
   /** These stand for a missing right on one table, but also for a refused login. */

@@ -109,4 +109,12 @@ public interface Job {
   default Optional<RunnerLock.Held> lockAcrossMachines() {
     return Optional.of(() -> {});
   }
+
+  /**
+   * This job as one date or one run of another, in whose ledger it remembers the columns that its
+   * rules have kept back. A mirror has those in its target already.
+   */
+  default Job keepingProtectionsIn(Ledger shared) {
+    return this;
+  }
 }

@@ -46,9 +46,16 @@ public record SingleJob(
         new ProtectionsRecord(consumer.ledger(), /* isOfGroup= */ false));
   }
 
-  /** This job as a part of another, whose ledger outlasts its own or covers more tables. */
-  public SingleJob protectedBy(ProtectionsRecord record) {
-    return new SingleJob(id, source, consumer, pace, barrier, definition, record);
+  @Override
+  public SingleJob keepingProtectionsIn(Ledger shared) {
+    return new SingleJob(
+        id,
+        source,
+        consumer,
+        pace,
+        barrier,
+        definition,
+        new ProtectionsRecord(shared, /* isOfGroup= */ false));
   }
 
   @Override

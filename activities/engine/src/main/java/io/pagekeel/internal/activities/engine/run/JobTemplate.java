@@ -13,14 +13,14 @@ import java.util.function.Function;
 /**
  * A job that cannot run until it has its arguments.
  *
- * @param ledger holds no pass. It lies where the runs' ledgers do, and shows whether a worker sees
- *     them
+ * @param ledger holds no pass, only what the runs' rules have kept back. It lies where the runs'
+ *     ledgers do, and shows whether a worker sees them
  */
 public record JobTemplate(
     JobId id, Ledger ledger, JobFingerprint definition, RunIndex index, Function<JobId, Job> jobs)
     implements Job {
   public Job run(JobId run) {
-    return new IndexedRun(jobs.apply(run), this);
+    return new IndexedRun(jobs.apply(run).keepingProtectionsIn(ledger), this);
   }
 
   @Override

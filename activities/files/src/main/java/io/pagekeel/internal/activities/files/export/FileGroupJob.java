@@ -49,8 +49,38 @@ public record FileGroupJob(
     GroupTarget target,
     boolean incremental,
     ReadSettings pace,
-    JobFingerprint definition)
+    JobFingerprint definition,
+    ProtectionsRecord protections)
     implements ParentJob {
+
+  public FileGroupJob(
+      JobId id,
+      DatasetSource source,
+      GroupTarget target,
+      boolean incremental,
+      ReadSettings pace,
+      JobFingerprint definition) {
+    this(
+        id,
+        source,
+        target,
+        incremental,
+        pace,
+        definition,
+        new ProtectionsRecord(target.ledgerOfProtections(), /* isOfGroup= */ true));
+  }
+
+  @Override
+  public FileGroupJob keepingProtectionsIn(Ledger shared) {
+    return new FileGroupJob(
+        id,
+        source,
+        target,
+        incremental,
+        pace,
+        definition,
+        new ProtectionsRecord(shared, /* isOfGroup= */ true));
+  }
 
   @Override
   public Ledger ledger() {
@@ -95,12 +125,12 @@ public record FileGroupJob(
       return BarrierWait.at(barrier, last);
     }
     SourceTables tables = tables();
-    Protections protections = protections().update(tables);
+    Protections rules = protections.update(tables);
     List<TableStatus> planned =
         Streams.zip(
                 tables.tables().stream(),
                 target.plan(tables.tables()).stream(),
-                (table, status) -> checked(table, status, protections))
+                (table, status) -> checked(table, status, rules))
             .toList();
     if (opening.start().full()) {
       planned.forEach(table -> target.rewrite(table.member()));
@@ -126,10 +156,6 @@ public record FileGroupJob(
         .toList();
   }
 
-  private ProtectionsRecord protections() {
-    return new ProtectionsRecord(target.ledgerOfProtections(), /* isOfGroup= */ true);
-  }
-
   RunSnapshots snapshots() {
     return new RunSnapshots(source.snapshots().orElseThrow(), ledger(), /* wanted= */ true);
   }
@@ -142,7 +168,8 @@ public record FileGroupJob(
         target,
         incremental,
         snapshot == null ? pace : pace.underSnapshot(),
-        definition);
+        definition,
+        protections);
   }
 
   /**
@@ -207,7 +234,7 @@ public record FileGroupJob(
             pace,
             ChildJob.barrierOf(pass.method(), dataset),
             definition,
-            protections());
+            protections);
     return new ChildJob(job, this, ChildJob.Unfinished.RESUMED_IF_POSSIBLE, /* takesFull= */ true);
   }
 

@@ -27,6 +27,7 @@ record SliceCheck(TableGroupJob group, SyncPlan plan, SyncedTables tables) {
         continue;
       }
       if (plan.schema() != null || isEnforced(child, key, bySource.get(key.parent()))) {
+        child.progress.isAtFault = true;
         tables.fail(
             child, JobError.of(ErrorCode.INVALID_CONFIGURATION, problem(key), nextStep(key)));
       } else if (!child.progress.notes.contains(note(key))) {

@@ -27,6 +27,7 @@ import io.pagekeel.internal.workflows.JobStatus;
 import io.pagekeel.internal.workflows.OpenOutcome;
 import io.pagekeel.internal.workflows.PageBatch;
 import io.pagekeel.internal.workflows.PassResult;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -256,6 +257,8 @@ final class SyncStep {
       if (e.code() == ErrorCode.SNAPSHOT_LOST || !ChildJob.concernsOneChild(e)) {
         throw e;
       }
+      // Only the target's errors come with PostgreSQL's state.
+      table.progress.isAtFault = e.getCause() instanceof SQLException && SyncedTable.isOwn(e);
       tables.fail(table, JobError.of(e));
       return Optional.empty();
     }

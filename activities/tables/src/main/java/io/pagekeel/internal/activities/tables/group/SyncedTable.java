@@ -116,7 +116,7 @@ final class SyncedTable {
       return isOwn(problem) ? Optional.empty() : Optional.of(JobError.of(problem));
     }
     return Optional.ofNullable(progress.error)
-        .filter(error -> !TableFailures.isSurelyOwn(error.code()));
+        .filter(error -> !progress.isAtFault && !TableFailures.isSurelyOwn(error.code()));
   }
 
   /** Unlike an error that was stored, one that was just thrown still has PostgreSQL's state. */

@@ -64,13 +64,17 @@ final class TableProgress {
   /** Names the rows that are set aside while it stages. */
   String id = Digests.randomHex(16);
 
-  /** The run that the next seven fields are about. */
+  /** The run that the next eight fields are about. */
   String run = "";
 
   List<TableMethod> methods = new ArrayList<>();
   List<String> notes = new ArrayList<>();
   long resumedAtRows;
   @Nullable JobError error;
+
+  /** Whether that error is known to be the table's own, whatever its code. */
+  boolean isAtFault;
+
   @Nullable Published published;
 
   /** How often the run has had to begin this table again. */
@@ -179,6 +183,7 @@ final class TableProgress {
     notes = new ArrayList<>();
     resumedAtRows = totals.rows();
     error = null;
+    isAtFault = false;
     published = null;
     attempts = 0;
     checkedAt = null;

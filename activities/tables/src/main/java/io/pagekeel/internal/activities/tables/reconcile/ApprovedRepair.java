@@ -1,5 +1,7 @@
 package io.pagekeel.internal.activities.tables.reconcile;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pagekeel.internal.activities.engine.ledger.LedgerHead;
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
 import io.pagekeel.internal.activities.engine.ledger.RowChanges;
@@ -36,6 +38,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies the lines of a report that a person has approved, each only if both its sides are still
@@ -61,6 +64,8 @@ final class ApprovedRepair {
 
   /** How many approved lines of the report are staged. */
   private long lines;
+
+  private @Nullable OwnTable tableOfLines;
 
   ApprovedRepair(
       Database database,
@@ -124,7 +129,12 @@ final class ApprovedRepair {
     String columns =
         "kind text, key text[], \"row\" text[], source_digest text, target_digest text";
     Sql none = Sql.of("select * from jsonb_to_recordset('[]') as d (" + columns + ")");
-    transactions.transact(connection -> staged.create(connection, staged.pass(), none));
+    tableOfLines =
+        transactions.transact(
+            connection -> {
+              staged.create(connection, staged.pass(), none);
+              return OwnTable.justMade(connection, staged.pass());
+            });
     return ReportRows.beside(settings.report())
         .forEachOf(
             request.pass(),
@@ -140,8 +150,15 @@ final class ApprovedRepair {
               lines +=
                   transactions.transact(
                       connection ->
-                          Sql.format("insert into %s %s", staged.pass(), given).run(connection));
+                          Sql.format("insert into %s %s", ownLines(connection), given)
+                              .run(connection));
             });
+  }
+
+  /** The name of the table of lines, unless a rival attempt has made it anew. */
+  private String ownLines(Connection connection) throws SQLException {
+    requireNonNull(tableOfLines).require(connection);
+    return staged.pass();
   }
 
   /** For a source that can be asked for rows by their keys. */
@@ -154,7 +171,7 @@ final class ApprovedRepair {
                   connection, staged.rows(), Sql.identifiers(target.layout().names()), target);
               return new Begun(
                   OwnTable.justMade(connection, staged.rows()),
-                  staged.want(connection, Sql.of("select key from " + staged.pass())));
+                  staged.want(connection, Sql.of("select key from " + ownLines(connection))));
             });
 
     for (long done = 0; done < begun.wanted(); done += BulkTools.MAX_KEYS) {
@@ -177,10 +194,11 @@ final class ApprovedRepair {
   }
 
   /** Selects what the lines have in this column, each as an array of one text. */
-  Sql valuesOf(String column) {
+  Sql valuesOf(Connection connection, String column) throws SQLException {
     String value = "\"row\"[" + (target.layout().names().indexOf(column) + 1) + "]";
     return Sql.format(
-        "select distinct array[%s] from %s where %s is not null", value, staged.pass(), value);
+        "select distinct array[%s] from %s where %s is not null",
+        value, ownLines(connection), value);
   }
 
   private RepairRequest.Result apply(Connection connection, long rows) throws SQLException {

@@ -292,7 +292,8 @@ public final class ListingReconciler extends StoredListing implements Repairer {
                       () ->
                           items.begin(
                               owner,
-                              connection -> repair.valuesOf(requireNonNull(items.idColumn()))));
+                              connection ->
+                                  repair.valuesOf(connection, requireNonNull(items.idColumn()))));
           return items.askForTheRest(begun, api.get()).rows();
         });
   }
