@@ -119,7 +119,7 @@ final class StatusText {
     if (pass.altered() > 0) {
       parts.add(
           Terminal.count(pass.altered(), "row was", "rows were")
-              + " altered by a trigger or rule of the target");
+              + " altered by a trigger, rule or foreign key of the target");
     }
     if (pass.leftAlone() > 0) {
       parts.add(

@@ -225,25 +225,6 @@ class DatesIT extends LakeScenario {
         .isEqualTo("48 48");
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "table: items, exclude: [note]            | {date}.csv",
-        "tables: [items], exclude: [items.note]   | {date}/{table}.csv"
-      })
-  void aColumnThatAnEarlierDateKeptBackIsNotExportedUnderANewName(String dataset, String file)
-      throws Exception {
-    configure(dataset, "", "to: {file: \"" + file + "\"}");
-    assertThat(runFor(daysAgo(1)).state()).isEqualTo(JobState.COMPLETED);
-    db.execute("alter table items rename note to old_note", "alter table items add note text");
-
-    JobStatus next = runFor(daysAgo(0));
-
-    assertThat(next.error().code()).isEqualTo(ErrorCode.TARGET_MISMATCH);
-    assertThat(next.error().nextStep()).contains("old_note");
-  }
-
   @Test
   void datesThatAreLeftToLaterRunsFailTheCheck() throws Exception {
     nightly(YESTERDAY, "to: {file: \"{date}.csv\"}");

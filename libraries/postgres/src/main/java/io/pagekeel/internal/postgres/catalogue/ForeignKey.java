@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
  * @param holder the table or partition that has it
  * @param bound true of those of the child's rows that belong in the holder
  * @param onDelete as {@code pg_constraint.confdeltype} spells it
+ * @param updatesCascade whether an update of the referenced columns changes the children too
  * @param temporal whether its last column is a PERIOD, which the parents must cover
  * @param readable whether the role may read both tables
  */
@@ -28,6 +29,7 @@ public record ForeignKey(
     String parent,
     List<String> referenced,
     char onDelete,
+    boolean updatesCascade,
     boolean temporal,
     boolean validated,
     boolean readable) {
@@ -45,7 +47,7 @@ public record ForeignKey(
         array(select attname::text from unnest(f.confkey) with ordinality k (attnum, n)
               join pg_attribute a on attrelid = f.confrelid and a.attnum = k.attnum order by n),
         f.confdeltype, f.convalidated, holder.readable and parent.readable,
-             to_jsonb(f) @> '{"conperiod": true}'
+        to_jsonb(f) @> '{"conperiod": true}', f.confupdtype in ('c', 'n', 'd')
       from pg_constraint f
       join tables holder on holder.oid = f.conrelid
       join tables child on child.oid = coalesce(pg_partition_root(f.conrelid), f.conrelid)
@@ -72,6 +74,7 @@ public record ForeignKey(
         row.getString(6),
         Sql.texts(row, 7),
         row.getString(8).charAt(0),
+        row.getBoolean(12),
         row.getBoolean(11),
         row.getBoolean(9),
         row.getBoolean(10));

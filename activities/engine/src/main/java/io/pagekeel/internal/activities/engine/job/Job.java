@@ -112,7 +112,7 @@ public interface Job {
 
   /**
    * This job as one date or one run of another, in whose ledger it remembers the columns that its
-   * rules have kept back. A mirror has those in its target already.
+   * rules have kept back. A group into a database finds that ledger itself.
    */
   default Job keepingProtectionsIn(Ledger shared) {
     return this;

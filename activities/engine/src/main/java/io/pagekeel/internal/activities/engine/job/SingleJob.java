@@ -1,7 +1,7 @@
 package io.pagekeel.internal.activities.engine.job;
 
-import io.pagekeel.internal.activities.engine.group.ProtectionsRecord;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
+import io.pagekeel.internal.activities.engine.rules.ProtectionsRecord;
 import io.pagekeel.internal.activities.engine.sink.PageConsumer;
 import io.pagekeel.internal.activities.engine.source.BarrierPoll;
 import io.pagekeel.internal.activities.engine.source.ReadSettings;

@@ -8,9 +8,9 @@ import static java.util.stream.Collectors.toList;
 
 import io.pagekeel.internal.activities.engine.dataset.DatasetSource;
 import io.pagekeel.internal.activities.engine.group.LargeObjects;
-import io.pagekeel.internal.activities.engine.group.Protections;
 import io.pagekeel.internal.activities.engine.ledger.Ledger;
 import io.pagekeel.internal.activities.engine.location.Location;
+import io.pagekeel.internal.activities.engine.rules.Protections;
 import io.pagekeel.internal.activities.engine.sink.Sink;
 import io.pagekeel.internal.activities.files.export.GroupTarget;
 import io.pagekeel.internal.activities.iceberg.catalog.LakeCatalog;

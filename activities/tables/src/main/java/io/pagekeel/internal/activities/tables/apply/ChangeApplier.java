@@ -8,6 +8,7 @@ import io.pagekeel.internal.activities.engine.ledger.RowChanges;
 import io.pagekeel.internal.activities.tables.ledger.ChangeCounts;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.write.BadRowFinder;
+import io.pagekeel.internal.activities.tables.write.TableMapping;
 import io.pagekeel.internal.activities.tables.write.TableTraits;
 import io.pagekeel.internal.contract.Cancellation;
 import io.pagekeel.internal.postgres.catalogue.ForeignKey;
@@ -126,10 +127,26 @@ public final class ChangeApplier {
                   name,
                   new Outcome(
                       changes,
-                      new ReadBack(connection, table, disturbed.contains(name)).run(),
+                      new ReadBack(connection, table, disturbed.contains(name)).run()
+                          + cascadedRows(table),
                       requireNonNull(leftAlone.get(name)))));
     }
     return new Result(outcomes, Set.copyOf(Sets.intersection(disturbed, copies)));
+  }
+
+  /**
+   * The rows of other pages that a foreign key of the table to itself has changed. A whole run
+   * compares such a table again instead.
+   */
+  private long cascadedRows(TableChanges table) throws SQLException {
+    TableMapping target = table.target();
+    boolean mayHaveAny =
+        !isWholeRun
+            && table.isKeyed()
+            && target.traits().updatesCascade()
+            && !target.traits().interferes()
+            && disturbed.contains(target.name());
+    return mayHaveAny ? new ReadBack(connection, table, true).unstagedWrites() : 0;
   }
 
   /** A row that was deleted and added again, to free its unique value, was updated. */

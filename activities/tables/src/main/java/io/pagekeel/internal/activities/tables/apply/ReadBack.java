@@ -49,6 +49,14 @@ final class ReadBack {
     return holdsWhatWasSent() ? 0 : withoutKey();
   }
 
+  /** How many rows that are not staged were written since the transaction began to write. */
+  long unstagedWrites() throws SQLException {
+    return Sql.format(
+            "select count(*) from %s t where age(t.xmin) between %s and 0 and %s and not %s",
+            target.name(), -MAX_TRANSACTIONS_AHEAD, target.inScope(), changes.isStaged("t"))
+        .number(connection);
+  }
+
   /** A generated column has what the target computes, which need not be what the source has. */
   private boolean holdsWhatWasSent() {
     return target.isPlain()
@@ -174,8 +182,7 @@ final class ReadBack {
   /** NULL equals nothing, so a unique index lets such a row in again with each pass. */
   private void refuseDoubledNulls() throws SQLException {
     List<String> columns = target.matching().columns();
-    if (columns.stream()
-        .noneMatch(name -> target.table().exactColumn(name).orElseThrow().nullable())) {
+    if (!target.hasNullableKey()) {
       return;
     }
     String query =

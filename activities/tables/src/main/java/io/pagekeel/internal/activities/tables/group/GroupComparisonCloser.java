@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
 import io.pagekeel.internal.activities.engine.dataset.DatasetSource;
 import io.pagekeel.internal.activities.engine.group.ChildJob;
 import io.pagekeel.internal.activities.engine.group.GroupResult;
@@ -19,6 +20,7 @@ import io.pagekeel.internal.activities.tables.ledger.ChangeCounts;
 import io.pagekeel.internal.activities.tables.ledger.DifferenceStore;
 import io.pagekeel.internal.activities.tables.ledger.JobRecords;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
+import io.pagekeel.internal.activities.tables.reconcile.CascadedRepairs;
 import io.pagekeel.internal.activities.tables.reconcile.FinalRepair;
 import io.pagekeel.internal.activities.tables.reconcile.Report;
 import io.pagekeel.internal.activities.tables.write.TableMapping;
@@ -98,6 +100,13 @@ final class GroupComparisonCloser {
         repairs.forEach(repair -> repair.drop(group.database()));
       }
     }
+    group.run(
+        connection ->
+            CascadedRepairs.among(
+                    connection,
+                    Maps.transformValues(
+                        byTarget, table -> group.findings(connection, table.member())))
+                .forEach(problems::putIfAbsent));
     new SequenceAdvancer(group).advance(byTarget.keySet(), notes);
   }
 

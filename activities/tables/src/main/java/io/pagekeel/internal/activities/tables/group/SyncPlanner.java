@@ -99,7 +99,7 @@ final class SyncPlanner {
         new TableSyncPlanner(
             group,
             source,
-            protections.rules(),
+            protections,
             fullSchema,
             schema,
             start,

@@ -174,7 +174,7 @@ public final class TableGroupJob implements ParentJob {
     ledger.headOrCreate();
     List<String> newlyProtected =
         plan.tables().stream()
-            .filter(table -> plan.protections().rules().areNewFor(table.source()))
+            .filter(table -> plan.protections().ofRun().areNewFor(table.source()))
             .map(TableSyncPlan::target)
             .toList();
     run(

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.pagekeel.internal.activities.engine.group.ChildJob;
 import io.pagekeel.internal.activities.engine.group.LargeObjects;
-import io.pagekeel.internal.activities.engine.group.Protections;
 import io.pagekeel.internal.activities.tables.fullschema.SchemaRecord;
 import io.pagekeel.internal.activities.tables.fullschema.SourceSchema;
 import io.pagekeel.internal.activities.tables.schema.CopyChange;
@@ -44,7 +43,7 @@ final class TableSyncPlanner {
   private final @Nullable SourceSchema fullSchema;
   private final @Nullable SchemaRecord schemaRecord;
   private final StartRequest start;
-  private final Protections protections;
+  private final StoredProtections protections;
   private final Map<String, Relation> existing;
   private final Map<String, CopyRecord> records;
   private volatile boolean knewAnyCopy;
@@ -60,7 +59,7 @@ final class TableSyncPlanner {
   TableSyncPlanner(
       TableGroupJob group,
       SourceTables source,
-      Protections protections,
+      StoredProtections protections,
       @Nullable SourceSchema fullSchema,
       @Nullable String schema,
       StartRequest start,

@@ -233,6 +233,15 @@ public record DifferenceStore(Connection connection, String pass) {
         .number(connection);
   }
 
+  /** Whether a repair has given some row another value in one of these columns. */
+  public boolean hasRepaired(List<String> columns) throws SQLException {
+    return Sql.format(
+            "select from %s d where kind = 'changed' and repaired and columns && array(select"
+                + " jsonb_array_elements_text(%s)) limit 1",
+            stored(), Sql.of("?::jsonb", Json.write(columns)))
+        .exists(connection);
+  }
+
   /** Takes how many rows the pages left out as too recent. */
   public Differences summary(long recentInSource) throws SQLException {
     String counting =

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** One job's head and its other records that outlive a pass, as one transaction sees them. */
 public final class JobRecords {
 
-  private static final String FOOTPRINT = "footprint";
+  static final String FOOTPRINT = "footprint";
 
   private final Connection connection;
   private final String id;

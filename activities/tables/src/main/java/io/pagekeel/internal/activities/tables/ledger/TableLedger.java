@@ -13,6 +13,7 @@ import io.pagekeel.internal.activities.engine.ledger.RunnerLock;
 import io.pagekeel.internal.activities.engine.ledger.StoredPlan;
 import io.pagekeel.internal.contract.PagekeelException;
 import io.pagekeel.internal.postgres.database.Database;
+import io.pagekeel.internal.postgres.database.Sql;
 import io.pagekeel.internal.postgres.database.SqlErrors;
 import io.pagekeel.internal.workflows.JobId;
 import java.sql.Connection;
@@ -59,6 +60,25 @@ public final class TableLedger implements Ledger {
   public TableLedger of(String table) {
     return new TableLedger(
         database, new LedgerKey(key.job(), () -> table, /* forComparisons= */ false), runnerLock);
+  }
+
+  /** The ledger that all the dates and arguments of this job share. */
+  public TableLedger ofAllRuns() {
+    return new TableLedger(
+        database,
+        new LedgerKey(JobId.parse(key.job()).name(), key.table(), key.forComparisons()),
+        runnerLock);
+  }
+
+  /** The footprints that this job has left on its table, with whichever date or arguments. */
+  public List<TargetSample> footprintsOfAllRuns(Connection connection) throws SQLException {
+    String query =
+        """
+        select m.mark from pagekeel_ledger.jobs j join pagekeel_ledger.marks m on m.job = j.id
+        where j.target = ? and split_part(j.job, ?, 1) = ? and m.kind = ?
+        """;
+    return Sql.of(query, key.table().get(), "?", ofAllRuns().job(), JobRecords.FOOTPRINT)
+        .list(connection, row -> parser.parse(row.getString(1), TargetSample.class));
   }
 
   /** The ledger of this table's comparisons, which run beside its other passes in a group. */
@@ -141,7 +161,7 @@ public final class TableLedger implements Ledger {
           }
           if (fresh != null) {
             if (fresh.plan().reading().changedFrom() == null) {
-              records.storeFootprint(TargetSample.NONE);
+              records.storeFootprint(records.lockFootprint().orElse(TargetSample.NONE).emptied());
             }
             if (key.forComparisons()) {
               findings(connection, fresh.plan().pass()).clear();
@@ -169,6 +189,10 @@ public final class TableLedger implements Ledger {
   /** The job whose ledger it is, as {@link JobId#text} spells it. */
   public String job() {
     return key.job();
+  }
+
+  public String table() {
+    return key.table().get();
   }
 
   @Override

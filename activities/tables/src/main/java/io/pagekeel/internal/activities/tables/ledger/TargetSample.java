@@ -71,6 +71,12 @@ public record TargetSample(
     }
   }
 
+  /** For a new pass over every row. The table still holds the columns that were delivered. */
+  TargetSample emptied() {
+    return new TargetSample(
+        version, List.of(), "", Map.of(), List.of(), List.of(), Tally.NONE, delivered);
+  }
+
   public List<Row> sample() {
     Map<String, Row> rows = new LinkedHashMap<>();
     Stream.concat(spread.stream(), recent.stream())

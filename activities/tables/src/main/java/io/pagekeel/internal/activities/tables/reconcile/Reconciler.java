@@ -225,6 +225,7 @@ public final class Reconciler implements PageConsumer, Repairer {
     new SuspectRecheck(context).recheckAll(LAST_BATCH);
     if (settings.repair() && !policy.inGroup()) {
       endRepair(context, totals);
+      refuseCascadedRepair(context);
     }
     ledger
         .transactions(pass)
@@ -270,6 +271,24 @@ public final class Reconciler implements PageConsumer, Repairer {
       throw e.code() == ErrorCode.TOO_MANY_DELETES ? withReport(context, totals, e) : e;
     } finally {
       repair.drop(table.database());
+    }
+  }
+
+  /** The error outdates the pass, so that the table is compared again. */
+  private static void refuseCascadedRepair(ComparisonContext context) {
+    TableMapping target = context.target();
+    if (!target.traits().updatesCascade()) {
+      return;
+    }
+    PagekeelException reason =
+        context
+            .transact(
+                connection ->
+                    CascadedRepairs.among(
+                        connection, Map.of(target.name(), context.findings(connection))))
+            .get(target.name());
+    if (reason != null) {
+      throw reason;
     }
   }
 

@@ -83,7 +83,9 @@ record PageWriter(
    * row.
    */
   private boolean mayCopyStraightIn(WriteMode write) {
-    boolean rowsAreNew = write == WriteMode.APPEND || pass.stored().targetWasEmpty();
+    // A unique index would let a row with NULL in its key in again.
+    boolean rowsAreNew =
+        pass.stored().targetWasEmpty() || (write == WriteMode.APPEND && !target.hasNullableKey());
     return rowsAreNew
         && target.isPlain()
         && target.written().size() == target.columns().size()

@@ -357,4 +357,10 @@ public record TableMapping(
     return "case when %s.xmin is not null then encode(sha256(textsend(%s::text)), 'base64') end"
         .formatted(alias, values(alias));
   }
+
+  /** Whether a column by which rows are matched may be NULL in the target. */
+  public boolean hasNullableKey() {
+    return matching().columns().stream()
+        .anyMatch(name -> table().exactColumn(name).orElseThrow().nullable());
+  }
 }

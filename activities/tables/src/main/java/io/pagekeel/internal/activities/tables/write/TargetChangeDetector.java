@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
-import io.pagekeel.internal.activities.tables.ledger.JobRecords;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.ledger.TargetSample;
 import io.pagekeel.internal.contract.ErrorCode;
@@ -27,7 +26,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -102,16 +100,26 @@ public final class TargetChangeDetector {
    * withholds.
    */
   public List<String> withheldColumns(Scope source) throws SQLException {
-    JobRecords records = ledger.records(connection);
-    TargetSample footprint =
-        records.areKept() ? records.lockFootprint().orElse(TargetSample.NONE) : TargetSample.NONE;
+    List<Column> withheld =
+        target.table().columns().stream()
+            .filter(column -> source.withholds(column.name()))
+            .toList();
+    if (withheld.isEmpty() || !ledger.records(connection).areKept()) {
+      return List.of();
+    }
+    List<TargetSample> footprints = ledger.footprintsOfAllRuns(connection);
+    return withheld.stream()
+        .filter(column -> footprints.stream().anyMatch(left -> wasWritten(column, left, source)))
+        .map(Column::name)
+        .toList();
+  }
+
+  /** A footprint that does not say may stand for a run that wrote any excluded column. */
+  private static boolean wasWritten(Column column, TargetSample footprint, Scope source) {
     List<String> delivered = footprint.delivered();
-    // A footprint that does not say may stand for a run that wrote any excluded column.
-    Predicate<Column> withheld =
-        delivered == null
-            ? column -> isAmong(column, footprint.columns()) && source.excludes(column.name())
-            : column -> isAmong(column, delivered) && source.withholds(column.name());
-    return target.table().columns().stream().filter(withheld).map(Column::name).toList();
+    return delivered == null
+        ? isAmong(column, footprint.columns()) && source.excludes(column.name())
+        : isAmong(column, delivered);
   }
 
   /** Checks, and adds rows that a reconciliation has compared. */

@@ -31,7 +31,7 @@ class GoldenTargetRecordsTest {
     "mirror-1/snapshot.json, engine.job.RunSnapshots$Current",
     "target-records-1/schema.json, tables.fullschema.SchemaRecord",
     "target-records-1/migration.json, tables.schema.MigrationFence$Token",
-    "target-records-1/protections.json, engine.group.Protections$Stored",
+    "target-records-1/protections.json, engine.rules.Protections$Stored",
     "target-records-1/tables-to-analyze.json, tables.schema.StaleStatistics$Stored",
     "target-records-1/views-to-refresh.json, tables.fullschema.MaterializedViews$Outdated",
     "target-records-1/listing-began.json, tables.reconcile.ListingReconciler$Began",

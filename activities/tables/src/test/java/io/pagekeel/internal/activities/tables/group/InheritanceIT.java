@@ -156,7 +156,7 @@ class InheritanceIT extends GroupScenario {
     job(mirror());
 
     serve(TestDataset.tables("patients", "guests").exclude("patients.name"));
-    stops("invalid_configuration").contains("Add public.guests.\"name\"");
+    stops("invalid_configuration").contains("Add --exclude public.guests.\"name\"");
 
     serve(TestDataset.tables("patients", "guests").where("patients", "id > 1"));
     stops("invalid_configuration").contains("Give public.guests a \"where\"");

@@ -134,7 +134,7 @@ class SelectionIT extends GroupScenario {
         "insert into people values (2, 'secret')");
     job(mirror());
     serve(everyTable().except("staff").exclude(pattern));
-    stops("invalid_configuration").contains("Add " + other + ".\"ssn\"");
+    stops("invalid_configuration").contains("Add --exclude " + other + ".\"ssn\"");
 
     serve(everyTable().except("staff").exclude(pattern, other + ".\"ssn\""));
     runs();

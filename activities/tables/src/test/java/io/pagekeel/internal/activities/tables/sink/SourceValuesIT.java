@@ -146,4 +146,18 @@ class SourceValuesIT extends TableScenario {
     source.execute("insert into items values (9, convert_from('\\xa2e2', 'EUC_JP'))");
     stops("key_not_unique").contains("≒");
   }
+
+  @Test
+  void anAppendDoesNotDoubleARowWithNullInItsKey() {
+    db.execute("create table items (id int unique)", "insert into items values (1), (null)");
+    warehouse.execute("create table copy (id int unique)");
+    serve(table("items").key("id"));
+    job(intoCopy().append());
+    completes();
+    db.execute("update items set id = 2 where id = 1");
+
+    stops("key_not_unique");
+
+    assertThat(warehouse.value("select count(*) from copy where id is null")).isEqualTo("1");
+  }
 }

@@ -1,4 +1,4 @@
-package io.pagekeel.internal.activities.engine.group;
+package io.pagekeel.internal.activities.engine.rules;
 
 import static java.util.stream.Collectors.toSet;
 

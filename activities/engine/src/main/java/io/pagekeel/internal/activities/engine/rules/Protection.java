@@ -1,4 +1,4 @@
-package io.pagekeel.internal.activities.engine.group;
+package io.pagekeel.internal.activities.engine.rules;
 
 import io.pagekeel.internal.contract.Mask;
 import io.pagekeel.internal.contract.RuleCoverage;

@@ -1,0 +1,67 @@
+package io.pagekeel.internal.activities.tables.reconcile;
+
+import static io.pagekeel.internal.activities.tables.fixture.TestJob.intoCopy;
+import static io.pagekeel.internal.activities.tables.fixture.TestJob.intoDatabase;
+import static io.pagekeel.internal.endpoint.fixture.TestDataset.table;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pagekeel.internal.activities.tables.fixture.GroupScenario;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Row 1 points to the code a, which row 2 gives up and row 3 takes. The target's foreign key has
+ * row 1 follow row 2 instead, after row 1 was found equal.
+ */
+class CascadedRepairsIT extends GroupScenario {
+  private static final String COLUMNS =
+      " (id int primary key, code text unique, parent text, foreign key (parent) references %s"
+          + " (code) on update cascade)";
+
+  @BeforeEach
+  void givenACodeThatHasMoved() {
+    db.execute(
+        "create table items (id int primary key, code text, parent text)",
+        "insert into items values (1, 'x', 'a'), (2, 'b', null), (3, 'a', null)");
+  }
+
+  private void givenTarget(String name) {
+    warehouse.execute(
+        "create table " + name + COLUMNS.formatted(name),
+        "insert into " + name + " values (1, 'x', 'a'), (2, 'a', null), (3, 'c', null)");
+  }
+
+  @Test
+  void aRepairOfOneTableComparesItAgain() {
+    givenTarget("copy");
+    serve(table("items"));
+    job(intoCopy().repair());
+
+    runs();
+
+    assertCopied();
+  }
+
+  @Test
+  void aRepairOfAGroupFailsAndTheNextOneMendsTheRow() {
+    givenTarget("items");
+    job(intoDatabase().repair());
+
+    stops("target_changed").contains("items_parent_fkey", "Run the job again");
+
+    becomesEqual();
+  }
+
+  @Test
+  void anUpsertCountsTheRowOfAnEarlierPageAsAltered() {
+    givenTarget("copy");
+    db.execute("insert into items select generate_series(-98, 0)");
+    serve(table("items"));
+    job(intoCopy().pageSize(100).lanes(1));
+
+    assertThat(leavesDifferences().last().altered()).isOne();
+
+    runs();
+    assertCopied();
+  }
+}
