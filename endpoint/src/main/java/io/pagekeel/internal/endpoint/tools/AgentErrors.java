@@ -42,7 +42,10 @@ final class AgentErrors {
       case UNAVAILABLE -> e.redacted("the database cannot be reached, or has failed", IN_CHECK);
       case UNAUTHORIZED -> e.redacted("the database has refused the endpoint", IN_CHECK);
       case ROWS_UNREACHABLE ->
-          e.redacted("the dataset has rows that this client cannot reach", IN_CHECK);
+          e.redacted(
+              "this client cannot reach every row, as when a policy shows rows only to a tenant and"
+                  + " the client has none",
+              IN_CHECK);
       case DISK_FULL ->
           e.code()
               .error(

@@ -220,10 +220,7 @@ public final class ChangeApplier {
   }
 
   private void runJointWrite(boolean makesRoom) throws SQLException {
-    if (makesRoom) {
-      makeRoom();
-    }
-    watching(unused -> new JointWrite(connection, tables).run());
+    watching(makesRoom, unused -> new JointWrite(connection, tables).run());
   }
 
   private boolean attemptJointly(TableLedger.Action write) throws SQLException {
@@ -242,9 +239,9 @@ public final class ChangeApplier {
     List<Optional<String>> checkpoints = checkpoints();
     Savepoint before = connection.setSavepoint();
     SeparateWrites writes = new SeparateWrites(connection, tables, skipsConflicts);
-    makeRoom();
     AtomicBoolean succeeded = new AtomicBoolean();
     watching(
+        /* makesRoom= */ true,
         unused -> {
           succeeded.set(writes.run());
           return writes.written();
@@ -258,16 +255,26 @@ public final class ChangeApplier {
     return succeeded.get();
   }
 
-  private void watching(TableLedger.Work<Map<String, RowChanges>> write) throws SQLException {
+  /** Making room is watched too, since a passing value can cascade as any other. */
+  private void watching(boolean makesRoom, TableLedger.Work<Map<String, RowChanges>> write)
+      throws SQLException {
     WriteCounters before = watchesOtherRows ? WriteCounters.read(connection) : null;
+    Map<String, Long> ownWrites = makesRoom ? makeRoom() : new HashMap<>();
     written = write.run(connection);
-    disturbed = before == null ? Set.of() : WriteCounters.read(connection).beyond(before, written);
+    written.forEach((name, changes) -> ownWrites.merge(name, changes.total(), Long::sum));
+    disturbed =
+        before == null ? Set.of() : WriteCounters.read(connection).beyond(before, ownWrites);
   }
 
-  private void makeRoom() throws SQLException {
+  /** Returns how many rows of each table it has updated. */
+  private Map<String, Long> makeRoom() throws SQLException {
+    Map<String, Long> updated = new HashMap<>();
     for (TableChanges table : tables) {
-      new UniqueValueSwaps(connection, table, enforcedKeys()).makeRoom();
+      updated.put(
+          table.target().name(),
+          new UniqueValueSwaps(connection, table, enforcedKeys()).makeRoom());
     }
+    return updated;
   }
 
   private List<Optional<String>> checkpoints() {

@@ -17,12 +17,16 @@ import org.jspecify.annotations.Nullable;
  * Reads rows from the target after they were written, in the same transaction. A plain table holds
  * whatever its statements accept, and is not read.
  */
-final class ReadBack {
+public final class ReadBack {
   /**
    * A row's xmin has 32 bits, so one from long ago may seem to lie ahead. No change takes this many
    * transactions.
    */
   private static final int MAX_TRANSACTIONS_AHEAD = 10_000_000;
+
+  /** True of a row {@code t} that was written since this transaction began to write. */
+  public static final String IS_JUST_WRITTEN =
+      "age(t.xmin) between -" + MAX_TRANSACTIONS_AHEAD + " and 0";
 
   private final Connection connection;
   private final TableChanges changes;
@@ -52,8 +56,8 @@ final class ReadBack {
   /** How many rows that are not staged were written since the transaction began to write. */
   long unstagedWrites() throws SQLException {
     return Sql.format(
-            "select count(*) from %s t where age(t.xmin) between %s and 0 and %s and not %s",
-            target.name(), -MAX_TRANSACTIONS_AHEAD, target.inScope(), changes.isStaged("t"))
+            "select count(*) from %s t where %s and %s and not %s",
+            target.name(), IS_JUST_WRITTEN, target.inScope(), changes.isStaged("t"))
         .number(connection);
   }
 

@@ -19,10 +19,12 @@ import java.util.List;
  * deleted and added again, or first gets a value that no other row has.
  */
 record UniqueValueSwaps(Connection connection, TableChanges changes, List<ForeignKey> keys) {
-  void makeRoom() throws SQLException {
+  /** Returns how many rows it has updated. */
+  long makeRoom() throws SQLException {
     if (!changes.overwrites()) {
-      return;
+      return 0;
     }
+    long parked = 0;
     for (UniqueIndex index : UniqueIndex.of(connection, changes.target())) {
       if (changes.identity().containsAll(index.uses())) {
         continue;
@@ -34,9 +36,10 @@ record UniqueValueSwaps(Connection connection, TableChanges changes, List<Foreig
       if (mayAddAgain()) {
         changes.addDeletes(givers);
       } else {
-        park(index, givers);
+        parked += park(index, givers);
       }
     }
+    return parked;
   }
 
   /** Selects the identities of the rows that stay, and whose value another row wants. */
@@ -65,7 +68,8 @@ record UniqueValueSwaps(Connection connection, TableChanges changes, List<Foreig
   }
 
   /** Tries each column of the index, since a constraint may refuse the passing value. */
-  private void park(UniqueIndex index, Sql givers) throws SQLException {
+  private long park(UniqueIndex index, Sql givers) throws SQLException {
+    long rows = givers.wrap("select count(*) from (", ") g").number(connection);
     TableMapping target = changes.target();
     List<String> movable = target.updated();
     for (String name : index.uses()) {
@@ -79,10 +83,11 @@ record UniqueValueSwaps(Connection connection, TableChanges changes, List<Foreig
                     + " from (%s) g) g where %s",
                 target.ownName(), Sql.identifier(name), value, givers, changes.same("t", "g"));
         if (makesRoom(update, givers)) {
-          return;
+          return rows;
         }
       }
     }
+    return 0;
   }
 
   /** Under an exclusion constraint, a new value may clash as the old one did. It is then undone. */

@@ -2,7 +2,6 @@ package io.pagekeel.internal.activities.tables.apply;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.pagekeel.internal.activities.engine.ledger.RowChanges;
 import io.pagekeel.internal.postgres.database.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -35,12 +34,9 @@ record WriteCounters(Map<String, Long> rowsByTable) {
   }
 
   /** The tables in which more rows were written since {@code earlier} than the job itself wrote. */
-  Set<String> beyond(WriteCounters earlier, Map<String, RowChanges> own) {
+  Set<String> beyond(WriteCounters earlier, Map<String, Long> own) {
     return rowsByTable.keySet().stream()
-        .filter(
-            table ->
-                rows(table) - earlier.rows(table)
-                    > own.getOrDefault(table, RowChanges.NONE).total())
+        .filter(table -> rows(table) - earlier.rows(table) > own.getOrDefault(table, 0L))
         .collect(toSet());
   }
 

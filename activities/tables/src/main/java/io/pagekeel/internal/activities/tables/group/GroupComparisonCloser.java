@@ -1,36 +1,17 @@
 package io.pagekeel.internal.activities.tables.group;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Maps;
-import io.pagekeel.internal.activities.engine.dataset.DatasetSource;
-import io.pagekeel.internal.activities.engine.group.ChildJob;
 import io.pagekeel.internal.activities.engine.group.GroupResult;
 import io.pagekeel.internal.activities.engine.ledger.GroupRecord;
 import io.pagekeel.internal.activities.engine.ledger.LedgerHead;
 import io.pagekeel.internal.activities.engine.ledger.LedgerRecords;
-import io.pagekeel.internal.activities.tables.apply.ChangeApplier;
-import io.pagekeel.internal.activities.tables.apply.ForeignKeyGraph;
-import io.pagekeel.internal.activities.tables.apply.OrphanCheck;
-import io.pagekeel.internal.activities.tables.apply.TableChanges;
-import io.pagekeel.internal.activities.tables.apply.TableFailure;
-import io.pagekeel.internal.activities.tables.ledger.ChangeCounts;
 import io.pagekeel.internal.activities.tables.ledger.DifferenceStore;
 import io.pagekeel.internal.activities.tables.ledger.JobRecords;
-import io.pagekeel.internal.activities.tables.ledger.TableLedger;
-import io.pagekeel.internal.activities.tables.reconcile.CascadedRepairs;
-import io.pagekeel.internal.activities.tables.reconcile.FinalRepair;
 import io.pagekeel.internal.activities.tables.reconcile.Report;
-import io.pagekeel.internal.activities.tables.write.TableMapping;
-import io.pagekeel.internal.activities.tables.write.TargetUse;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.JobError;
 import io.pagekeel.internal.contract.PagekeelException;
-import io.pagekeel.internal.contract.ReadMode;
-import io.pagekeel.internal.contract.Scope;
-import io.pagekeel.internal.postgres.catalogue.ForeignKey;
 import io.pagekeel.internal.workflows.Differences;
 import io.pagekeel.internal.workflows.JobState;
 import io.pagekeel.internal.workflows.JobStatus;
@@ -46,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -76,107 +56,9 @@ final class GroupComparisonCloser {
     }
     group.run(this::requirePasses);
     if (group.settings().writes()) {
-      repair();
+      new GroupRepair(group, tables, problems, notes).run();
     }
     return group.recordingBlock(group.transact(this::judge));
-  }
-
-  private void repair() {
-    Map<String, TableStatus> byTarget =
-        completed().stream().collect(toMap(table -> table.member().target(), table -> table));
-    List<ForeignKey> keys =
-        group.transact(connection -> ForeignKey.around(connection, byTarget.keySet()));
-    for (List<String> family :
-        new ForeignKeyGraph(List.copyOf(byTarget.keySet()), keys).families()) {
-      List<FinalRepair> repairs = new ArrayList<>();
-      try {
-        family.forEach(target -> stage(requireNonNull(byTarget.get(target)), repairs));
-        apply(repairs, keys);
-      } catch (TableFailure e) {
-        fail(e.table(), e.error());
-      } catch (PagekeelException e) {
-        fail(family.get(0), e);
-      } finally {
-        repairs.forEach(repair -> repair.drop(group.database()));
-      }
-    }
-    group.run(
-        connection ->
-            CascadedRepairs.among(
-                    connection,
-                    Maps.transformValues(
-                        byTarget, table -> group.findings(connection, table.member())))
-                .forEach(problems::putIfAbsent));
-    new SequenceAdvancer(group).advance(byTarget.keySet(), notes);
-  }
-
-  private void fail(String target, PagekeelException problem) {
-    if (!ChildJob.concernsOneChild(problem)) {
-      throw problem;
-    }
-    problems.put(target, problem);
-  }
-
-  private void stage(TableStatus table, List<FinalRepair> repairs) {
-    if (requireNonNull(table.result()).remainingDifferences() == 0) {
-      return;
-    }
-    TableStatus.Member member = table.member();
-    DatasetSource dataset = group.source().member(member.dataset());
-    Scope scope = dataset.describe(ReadMode.BY_KEY);
-    TableMapping target =
-        group.transact(
-            connection ->
-                TableMapping.of(connection, member.target(), scope.layout(), TargetUse.REPAIR));
-    TableLedger ledger = group.ledgerOf(member).forComparisons();
-    String pass =
-        ledger.head().map(LedgerHead::finished).orElseThrow(LedgerRecords::wentBack).pass();
-    FinalRepair repair =
-        new FinalRepair(
-            target,
-            ledger,
-            pass,
-            group.policy(member),
-            connection -> group.findings(connection, member));
-    if (repair.stage(group.database(), dataset.lookup(scope).orElseThrow())) {
-      repairs.add(repair);
-    }
-  }
-
-  private void apply(List<FinalRepair> repairs, List<ForeignKey> keys) {
-    if (repairs.isEmpty()) {
-      return;
-    }
-    Set<String> copies = tables.stream().map(table -> table.member().target()).collect(toSet());
-    group
-        .database()
-        .transact(
-            TableLedger.UNHURRIED.repeatable(),
-            tx -> {
-              Connection connection = tx.connection();
-              List<TableChanges> changes = new ArrayList<>();
-              for (FinalRepair repair : repairs) {
-                changes.add(repair.changes(connection, othersHaveRows(repair.target().name())));
-              }
-              Set<String> changed =
-                  ChangeApplier.applyAll(connection, changes, copies).tables().keySet();
-              if (group.settings().triggers() == GroupSettings.Triggers.SKIP) {
-                new OrphanCheck(connection, keys, changed)
-                    .run()
-                    .asMap()
-                    .forEach((copy, texts) -> notes.put(copy, new ArrayList<>(texts)));
-              }
-              for (FinalRepair repair : repairs) {
-                repair.confirm(connection);
-              }
-              ChangeCounts.store(connection, group.ledger().records(connection));
-              return true;
-            });
-  }
-
-  private boolean othersHaveRows(String target) {
-    return completed().stream()
-        .anyMatch(table -> !table.member().target().equals(target) && table.totals().rows() > 0);
   }
 
   private JobStatus judge(Connection connection) throws SQLException {
@@ -199,7 +81,7 @@ final class GroupComparisonCloser {
     String target = table.member().target();
     PassResult pass = requireNonNull(table.result());
     Differences found = requireNonNull(pass.differences());
-    if (found.remaining() > 0) {
+    if (found.remaining() > 0 || group.findings(connection, table.member()).hasAny()) {
       Differences now = group.findings(connection, table.member()).summary(0);
       found =
           new Differences(

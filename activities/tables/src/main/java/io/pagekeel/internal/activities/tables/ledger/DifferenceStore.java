@@ -223,6 +223,11 @@ public record DifferenceStore(Connection connection, String pass) {
     return Sql.of("d.pass = ? and d.kind = ? and not d.repaired", pass, kind);
   }
 
+  public boolean hasAny() throws SQLException {
+    return Sql.of("select from pagekeel_ledger.differences where pass = ? limit 1", pass)
+        .exists(connection);
+  }
+
   public void clear() throws SQLException {
     Sql.of("delete from pagekeel_ledger.differences where pass = ?", pass).run(connection);
   }
@@ -233,13 +238,20 @@ public record DifferenceStore(Connection connection, String pass) {
         .number(connection);
   }
 
-  /** Whether a repair has given some row another value in one of these columns. */
-  public boolean hasRepaired(List<String> columns) throws SQLException {
-    return Sql.format(
-            "select from %s d where kind = 'changed' and repaired and columns && array(select"
-                + " jsonb_array_elements_text(%s)) limit 1",
-            stored(), Sql.of("?::jsonb", Json.write(columns)))
-        .exists(connection);
+  /**
+   * Records rows as changed in these columns, even if they were repaired before. Takes a query of
+   * their keys, and returns how many there are.
+   */
+  public long reopen(Sql keys, List<String> columns) throws SQLException {
+    String reopening =
+        """
+        insert into pagekeel_ledger.differences
+        select distinct %s, 'changed', key, array(select jsonb_array_elements_text(%s)), 1, false
+        from (%s) k (key)
+        on conflict (pass, kind, key) do update set repaired = false
+        """;
+    return Sql.format(reopening, Sql.of("?", pass), Sql.of("?::jsonb", Json.write(columns)), keys)
+        .run(connection);
   }
 
   /** Takes how many rows the pages left out as too recent. */

@@ -86,10 +86,13 @@ record ComparisonContext(
   }
 
   /**
-   * Writes the staged page. A row that conflicts with others stays as it is, until the end of the
-   * repair.
+   * Writes the staged page. A row that conflicts with others, or whose update might cascade, stays
+   * as it is until the end of the repair.
    */
   void writeStaged(Connection connection) throws SQLException {
+    if (UpdateCascades.leave(connection, target)) {
+      return;
+    }
     ChangeApplier.apply(
         connection,
         new TableChanges(
@@ -110,7 +113,9 @@ record ComparisonContext(
         && settings.settled() == null
         && target.isPlain()
         && target.traits().computed().isEmpty()
-        && rangesAgree(target);
+        && rangesAgree(target)
+        && !(target.traits().updatesCascade()
+            && transact(connection -> UpdateCascades.leave(connection, target)));
   }
 
   /** Whether a range of the source's keys is the same range of the target's index. */

@@ -184,6 +184,25 @@ public final class FinalRepair {
     forgetRowsThatSourceLost(connection, found);
   }
 
+  /**
+   * Call it after {@link #confirm}, or in its place if nothing was staged. Returns whether a
+   * cascade has changed other rows, which then need another repair.
+   */
+  public boolean reopenCascadedRows(Connection connection) throws SQLException {
+    Sql isStaged =
+        wanted == 0
+            ? Sql.of("false")
+            : Sql.format(
+                "exists (select from %s s where %s)",
+                staged.rows(), target.same(target.matching().columns()));
+    return UpdateCascades.reopenRows(
+        connection, target.reachingItsTypes(connection), isStaged, differences.apply(connection));
+  }
+
+  public boolean hasRows() {
+    return wanted > 0;
+  }
+
   private void forgetRowsThatSourceLost(Connection connection, DifferenceStore found)
       throws SQLException {
     Set<Key> kept = Set.copyOf(setAside.held(connection).keysOf(pass));

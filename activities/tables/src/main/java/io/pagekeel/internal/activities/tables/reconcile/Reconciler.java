@@ -224,8 +224,10 @@ public final class Reconciler implements PageConsumer, Repairer {
     rest.compareRest();
     new SuspectRecheck(context).recheckAll(LAST_BATCH);
     if (settings.repair() && !policy.inGroup()) {
-      endRepair(context, totals);
-      refuseCascadedRepair(context);
+      boolean goesOn = true;
+      for (int round = 0; goesOn && round < UpdateCascades.MAX_ROUNDS; round++) {
+        goesOn = endRepair(context, totals);
+      }
     }
     ledger
         .transactions(pass)
@@ -250,45 +252,32 @@ public final class Reconciler implements PageConsumer, Repairer {
             });
   }
 
-  /** Deletes the extra rows, and writes those that had to wait for that. */
-  private void endRepair(ComparisonContext context, Totals totals) {
+  /**
+   * Deletes the extra rows, and writes those that had to wait for that. Returns whether that has
+   * cascaded into further rows.
+   */
+  private boolean endRepair(ComparisonContext context, Totals totals) {
     OpenPass pass = context.pass();
     FinalRepair repair =
         new FinalRepair(context.target(), ledger, pass.id(), policy, context::findings);
     RowLookup lookup = source.lookup(pass.plan().definition()).orElseThrow();
     if (!repair.stage(table.database(), lookup)) {
-      return;
+      return false;
     }
     try {
       boolean jobHasOtherRows = lookup.hasRowsOutsideWindow();
-      context.run(
+      return context.transact(
           TableLedger.UNHURRIED.repeatable(),
           connection -> {
             ChangeApplier.apply(connection, repair.changes(connection, jobHasOtherRows));
             repair.confirm(connection);
+            return UpdateCascades.leave(connection, context.target())
+                && repair.reopenCascadedRows(connection);
           });
     } catch (PagekeelException e) {
       throw e.code() == ErrorCode.TOO_MANY_DELETES ? withReport(context, totals, e) : e;
     } finally {
       repair.drop(table.database());
-    }
-  }
-
-  /** The error outdates the pass, so that the table is compared again. */
-  private static void refuseCascadedRepair(ComparisonContext context) {
-    TableMapping target = context.target();
-    if (!target.traits().updatesCascade()) {
-      return;
-    }
-    PagekeelException reason =
-        context
-            .transact(
-                connection ->
-                    CascadedRepairs.among(
-                        connection, Map.of(target.name(), context.findings(connection))))
-            .get(target.name());
-    if (reason != null) {
-      throw reason;
     }
   }
 

@@ -32,7 +32,7 @@ class CascadedRepairsIT extends GroupScenario {
   }
 
   @Test
-  void aRepairOfOneTableComparesItAgain() {
+  void aRepairOfOneTableMendsTheRow() {
     givenTarget("copy");
     serve(table("items"));
     job(intoCopy().repair());
@@ -43,11 +43,34 @@ class CascadedRepairsIT extends GroupScenario {
   }
 
   @Test
-  void aRepairOfAGroupFailsAndTheNextOneMendsTheRow() {
+  void aRepairOfAGroupMendsTheRow() {
     givenTarget("items");
     job(intoDatabase().repair());
 
-    stops("target_changed").contains("items_parent_fkey", "Run the job again");
+    becomesEqual();
+  }
+
+  @Test
+  void aRepairOfAGroupMendsATableThatHadNoDifference() {
+    db.execute(
+        "create table notes (id int primary key, code text)", "insert into notes values (1, 'a')");
+    givenTarget("items");
+    warehouse.execute(
+        "create table notes (id int primary key, code text references items (code) on update set"
+            + " null)",
+        "insert into notes values (1, 'a')");
+    job(intoDatabase().repair());
+
+    becomesEqual();
+  }
+
+  @Test
+  void aMirrorNoticesTheCascadeOfAPassingValue() {
+    warehouse.execute(
+        "create table items" + COLUMNS.formatted("items").replace("cascade", "set null"));
+    job(mirror());
+    becomesEqual();
+    db.execute("update items set code = translate(code, 'ab', 'ba') where id > 1");
 
     becomesEqual();
   }
