@@ -71,6 +71,24 @@ class ReconcileListingIT extends BillingScenario {
   }
 
   @Test
+  void aRowThatTheRepairsOwnCascadeHasChangedRemainsADifference() {
+    db.execute(
+        "alter table invoices add unique (amount), add offsets numeric references invoices (amount)"
+            + " on update cascade",
+        "update invoices set amount = 99 where billing_id = 'in_2'",
+        "update invoices set amount = 2.5 where billing_id = 'in_1'",
+        "update invoices set offsets = 2.5 where billing_id = 'in_3'");
+    put("{'id': 'in_3', 'amount': 3.5, 'offsets': 2.5}");
+    job(
+        http(),
+        COLUMNS.replace("memo: /memo", "offsets: {at: /offsets, type: numeric}"),
+        ", repair: true");
+
+    assertThat(run()).contains("changed in_3");
+    assertThat(run()).containsExactly("changed in_3 repaired");
+  }
+
+  @Test
   void equalSidesHaveNoDifferences() {
     job(withOne(), COLUMNS, "");
     assertThat(run()).isEmpty();

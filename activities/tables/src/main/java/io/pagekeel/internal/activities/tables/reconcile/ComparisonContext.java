@@ -90,7 +90,7 @@ record ComparisonContext(
    * as it is until the end of the repair.
    */
   void writeStaged(Connection connection) throws SQLException {
-    if (UpdateCascades.leave(connection, target)) {
+    if (UpdateCascades.mayStartIn(connection, target)) {
       return;
     }
     ChangeApplier.apply(
@@ -115,7 +115,7 @@ record ComparisonContext(
         && target.traits().computed().isEmpty()
         && rangesAgree(target)
         && !(target.traits().updatesCascade()
-            && transact(connection -> UpdateCascades.leave(connection, target)));
+            && transact(connection -> UpdateCascades.mayStartIn(connection, target)));
   }
 
   /** Whether a range of the source's keys is the same range of the target's index. */

@@ -189,14 +189,11 @@ public final class FinalRepair {
    * cascade has changed other rows, which then need another repair.
    */
   public boolean reopenCascadedRows(Connection connection) throws SQLException {
-    Sql isStaged =
-        wanted == 0
-            ? Sql.of("false")
-            : Sql.format(
-                "exists (select from %s s where %s)",
-                staged.rows(), target.same(target.matching().columns()));
     return UpdateCascades.reopenRows(
-        connection, target.reachingItsTypes(connection), isStaged, differences.apply(connection));
+        connection,
+        target.reachingItsTypes(connection),
+        hasRows() ? staged.rows() : null,
+        differences.apply(connection));
   }
 
   public boolean hasRows() {

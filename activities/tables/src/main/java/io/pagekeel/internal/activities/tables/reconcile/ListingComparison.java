@@ -213,6 +213,9 @@ record ListingComparison(
         Sql.format("array_position(d.key, null) is null and %s", corrections.isGone()));
     findings.markRepaired(DifferenceStore.Kind.MISSING, corrections.isEqual());
     findings.markRepaired(DifferenceStore.Kind.CHANGED, corrections.isEqual());
+    if (UpdateCascades.mayStartIn(connection, target)) {
+      UpdateCascades.reopenRows(connection, target, staged.rows(), findings);
+    }
   }
 
   /** The job's rows that no item can match. Each is extra. */

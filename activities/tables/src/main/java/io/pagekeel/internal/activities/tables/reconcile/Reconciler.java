@@ -271,7 +271,7 @@ public final class Reconciler implements PageConsumer, Repairer {
           connection -> {
             ChangeApplier.apply(connection, repair.changes(connection, jobHasOtherRows));
             repair.confirm(connection);
-            return UpdateCascades.leave(connection, context.target())
+            return UpdateCascades.mayStartIn(connection, context.target())
                 && repair.reopenCascadedRows(connection);
           });
     } catch (PagekeelException e) {

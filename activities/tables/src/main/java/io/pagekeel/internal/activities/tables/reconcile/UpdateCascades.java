@@ -9,6 +9,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A repair of a column that a foreign key points to may cascade into rows that were found equal. If
@@ -22,7 +23,7 @@ public final class UpdateCascades {
   private UpdateCascades() {}
 
   /** Whether an update of this table's rows can cascade. No repair changes a row's key. */
-  static boolean leave(Connection connection, TableMapping table) throws SQLException {
+  static boolean mayStartIn(Connection connection, TableMapping table) throws SQLException {
     return table.traits().updatesCascade()
         && ForeignKey.around(connection, Set.of(table.name())).stream()
             .filter(key -> key.updatesCascade() && key.parent().equals(table.name()))
@@ -33,10 +34,10 @@ public final class UpdateCascades {
    * Records as differences the rows of {@code child} that a cascade has changed in this
    * transaction, which must be REPEATABLE READ. Returns whether there are any.
    *
-   * @param isStaged true of a row {@code t} that the repair has written itself
+   * @param staged the table of the rows that the repair has written itself, if any
    */
   static boolean reopenRows(
-      Connection connection, TableMapping child, Sql isStaged, DifferenceStore findings)
+      Connection connection, TableMapping child, @Nullable String staged, DifferenceStore findings)
       throws SQLException {
     List<String> columns =
         ForeignKey.around(connection, Set.of(child.name())).stream()
@@ -48,6 +49,11 @@ public final class UpdateCascades {
     if (columns.isEmpty()) {
       return false;
     }
+    String isStaged =
+        staged == null
+            ? "false"
+            : "exists (select from %s s where %s)"
+                .formatted(staged, child.same(child.layout().key()));
     Sql keys =
         Sql.format(
             "select %s from %s t where %s and %s and not %s",
