@@ -15,7 +15,6 @@ import io.pagekeel.internal.activities.tables.ledger.PassTransactions;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.write.OwnTable;
 import io.pagekeel.internal.activities.tables.write.RefusedRows;
-import io.pagekeel.internal.activities.tables.write.RowStager;
 import io.pagekeel.internal.activities.tables.write.StagedTables;
 import io.pagekeel.internal.activities.tables.write.TableMapping;
 import io.pagekeel.internal.activities.tables.write.WritePolicy;
@@ -23,7 +22,6 @@ import io.pagekeel.internal.contract.BulkTools;
 import io.pagekeel.internal.contract.ErrorCode;
 import io.pagekeel.internal.contract.Json;
 import io.pagekeel.internal.contract.Key;
-import io.pagekeel.internal.contract.RowFormat;
 import io.pagekeel.internal.contract.Scope;
 import io.pagekeel.internal.postgres.catalogue.Column;
 import io.pagekeel.internal.postgres.database.Database;
@@ -163,32 +161,20 @@ final class ApprovedRepair {
 
   /** For a source that can be asked for rows by their keys. */
   long stageFrom(RowLookup source) {
-    record Begun(OwnTable rows, long wanted) {}
-    Begun begun =
+    WantedRows wanted =
         transactions.transact(
             connection -> {
               staged.createEmpty(
                   connection, staged.rows(), Sql.identifiers(target.layout().names()), target);
-              return new Begun(
+              return new WantedRows(
+                  staged,
                   OwnTable.justMade(connection, staged.rows()),
                   staged.want(connection, Sql.of("select key from " + ownLines(connection))));
             });
-
-    for (long done = 0; done < begun.wanted(); done += BulkTools.MAX_KEYS) {
-      long after = done;
-      source.read(
-          transactions.transact(connection -> staged.wantedKeys(connection, after)),
-          RowFormat.CSV,
-          rows ->
-              transactions.run(
-                  connection -> {
-                    begun.rows().require(connection);
-                    new RowStager(connection, target, RefusedRows.FAIL).add(staged.rows(), rows);
-                  }));
-    }
+    wanted.fetch(source, database, target, connection -> RefusedRows.FAIL);
     return transactions.transact(
         connection -> {
-          begun.rows().require(connection);
+          wanted.into().require(connection);
           return StagedTables.count(connection, staged.rows()).orElseThrow();
         });
   }

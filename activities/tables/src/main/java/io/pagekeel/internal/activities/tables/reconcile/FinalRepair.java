@@ -9,7 +9,6 @@ import io.pagekeel.internal.activities.tables.ledger.DifferenceStore;
 import io.pagekeel.internal.activities.tables.ledger.TableLedger;
 import io.pagekeel.internal.activities.tables.write.OwnTable;
 import io.pagekeel.internal.activities.tables.write.RefusedRows;
-import io.pagekeel.internal.activities.tables.write.RowStager;
 import io.pagekeel.internal.activities.tables.write.SetAsideRows;
 import io.pagekeel.internal.activities.tables.write.StagedTables;
 import io.pagekeel.internal.activities.tables.write.TableMapping;
@@ -17,11 +16,9 @@ import io.pagekeel.internal.activities.tables.write.WriteMode;
 import io.pagekeel.internal.activities.tables.write.WritePolicy;
 import io.pagekeel.internal.contract.BulkTools;
 import io.pagekeel.internal.contract.Key;
-import io.pagekeel.internal.contract.RowFormat;
 import io.pagekeel.internal.postgres.database.Database;
 import io.pagekeel.internal.postgres.database.Sql;
 import io.pagekeel.internal.postgres.keyset.Condition;
-import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -70,27 +67,13 @@ public final class FinalRepair {
 
   /** Returns false if nothing differs any more. Otherwise {@link #drop} must follow. */
   public boolean stage(Database database, RowLookup source) {
-    TargetTransactions transactions = new TargetTransactions(database, target);
-    wanted = transactions.transact(this::noteVersions);
-    for (long done = 0; done < wanted; done += BulkTools.MAX_KEYS) {
-      long after = done;
-      List<Key> keys =
-          transactions.transact(
-              connection -> {
-                requireNonNull(rows).require(connection);
-                return staged.wantedKeys(connection, after);
-              });
-      source.read(
-          keys,
-          RowFormat.CSV,
-          found -> transactions.run(connection -> stageRows(connection, found)));
+    wanted = new TargetTransactions(database, target).transact(this::noteVersions);
+    if (!hasRows()) {
+      return false;
     }
-    return wanted > 0;
-  }
-
-  private void stageRows(Connection connection, ByteBuffer found) throws SQLException {
-    requireNonNull(rows).require(connection);
-    new RowStager(connection, target, refusedRows(connection)).add(staged.rows(), found);
+    new WantedRows(staged, requireNonNull(rows), wanted)
+        .fetch(source, database, target, this::refusedRows);
+    return true;
   }
 
   private long noteVersions(Connection connection) throws SQLException {
